@@ -1,0 +1,1 @@
+"""Immutable, labelled records and what describes them."""

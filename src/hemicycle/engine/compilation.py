@@ -1,0 +1,80 @@
+"""Compiling with numba: the shared settings, the cache, and telling the user about the wait."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from platformdirs import user_cache_path
+
+from hemicycle.progress import Progress, Step
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No "nnan" or "ninf": NaN marks an unobserved tie, and a diverging trajectory must be noticed.
+_SETTINGS = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
+COMPILING = "Compiling for this machine (first run only)"
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first call, without the GIL, and keep the machine code on disk."""
+    # numba checks only the function's own file, and would serve stale code after a change in
+    # a file that it calls. So the folder's name covers every source that the module uses.
+    root = Path(os.environ.get("HEMICYCLE_CACHE") or user_cache_path("hemicycle"))
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(root / "compiled" / _fingerprint(function.__module__))
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_SETTINGS)(function))
+    finally:
+        numba.config.CACHE_DIR = previous
+
+
+def inlined(function: Function) -> Function:
+    """A helper that only compiled code calls, and that is merged into its caller."""
+    helper = numba.njit(
+        forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_SETTINGS
+    )
+    return cast(Function, helper(function))
+
+
+def template(function: Function) -> Function:
+    """A helper that takes a compiled function as an argument; its callers can still be cached."""
+    return cast(Function, numba.njit(inline="always", **_SETTINGS)(function))
+
+
+def _fingerprint(module: str) -> str:
+    used, waiting = set(), {module}
+    while waiting:
+        used.add(name := waiting.pop())
+        for value in list(vars(sys.modules[name]).values()):
+            home = getattr(value, "__module__", None) or getattr(value, "__name__", "")
+            if str(home).startswith("hemicycle.") and home not in used:
+                waiting.add(home)
+    sources = (Path(str(sys.modules[name].__file__)).read_bytes() for name in sorted(used))
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:16]
+
+
+class _Announcer(event.Listener):
+    def __init__(self, progress: Progress) -> None:
+        self.progress = progress
+        self.announced = False
+
+    def on_start(self, _: Any) -> None:
+        if not self.announced:
+            self.announced = True
+            self.progress(Step(COMPILING))
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+@contextmanager
+def announcing_compilation(progress: Progress) -> Iterator[None]:
+    """Report once if anything inside has to be compiled rather than read from the cache."""
+    with event.install_listener("numba:compile", _Announcer(progress)):
+        yield

@@ -1,0 +1,1 @@
+"""What every result has: summary, convergence, comparison."""

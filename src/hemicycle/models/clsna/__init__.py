@@ -1,0 +1,1 @@
+"""The coevolving latent space network with attractors."""

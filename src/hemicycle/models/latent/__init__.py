@@ -1,0 +1,1 @@
+"""What the latent space models share."""
