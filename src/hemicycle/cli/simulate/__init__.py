@@ -1,0 +1,1 @@
+"""The `simulate` commands: a file a model."""

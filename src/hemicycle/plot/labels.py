@@ -1,0 +1,82 @@
+"""Time axes, legends and labels that do not collide."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import ceil
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
+
+from hemicycle.data.groups import UNKNOWN_LABEL
+from hemicycle.data.periods import Period, period_times
+
+_INCHES_PER_CHARACTER = 0.085
+_OFFSETS = [(x * reach, y * reach) for reach in (4, 12, 22) for y in (0, 1, -1) for x in (1, -1)]
+
+
+def shortened(label: str, most: int = 32) -> str:
+    """A label on one line, cut to fit. The blank group is given a name."""
+    label = "(no group)" if label == UNKNOWN_LABEL else " ".join(label.split())
+    return label if len(label) <= most else label[: most - 1] + "…"
+
+
+def time_axis(axes: Axes, periods: Sequence[Period]) -> dict[str, float]:
+    """Lay out the x axis in real time, and return the place of each period's label on it."""
+    times = period_times(periods)
+    labels = [shortened(period.label, 16) for period in periods]
+    margin = np.diff(times).min() / 2 if len(times) > 1 else 0.5
+    axes.set_xlim(times[0] - margin, times[-1] + margin)
+    inches = axes.bbox.width / axes.figure.dpi
+    room = (max(map(len, labels)) + 1.5) * _INCHES_PER_CHARACTER / inches * np.ptp(axes.get_xlim())
+    shown = [0]
+    for index, time in enumerate(times):
+        if time - times[shown[-1]] >= room:
+            shown.append(index)
+    axes.set_xticks(times[shown], [labels[index] for index in shown])
+    return {period.label: float(time) for period, time in zip(periods, times, strict=True)}
+
+
+def legend_above(figure: Figure, entries: Mapping[str, Artist]) -> None:
+    """One legend for the figure, above the data, in as many rows as its labels need."""
+    if not entries:
+        return
+    labels = [shortened(label) for label in entries]
+    entry_width = max(map(len, labels)) * _INCHES_PER_CHARACTER + 0.55
+    rows = ceil(len(labels) / max(1, int(figure.get_figwidth() / entry_width)))
+    figure.set_figheight(figure.get_figheight() + 0.2 * rows)
+    legend = figure.legend(
+        list(entries.values()),
+        [" "] * len(labels),  # matplotlib would drop a label that starts with an underscore
+        loc="outside upper left",
+        ncols=ceil(len(labels) / rows),
+        columnspacing=1.4,
+        handletextpad=0.5,
+    )
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
+
+
+def label_points(axes: Axes, points: Iterable[tuple[float, float, str]], size: float = 7.5) -> None:
+    """Name (x, y, label) points, most important first, leaving out any that finds no room.
+
+    Call it last, once the limits and the legend are set.
+    """
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    figure.draw_without_rendering()
+    taken: list[Bbox] = []
+    for x, y, label in points:
+        note = axes.annotate(
+            shortened(label, 24), (x, y), (0, 0), textcoords="offset points", size=size, va="center"
+        )
+        note.set_in_layout(False)
+        for offset in _OFFSETS:
+            note.set(position=offset, horizontalalignment="left" if offset[0] > 0 else "right")
+            box = note.get_window_extent().padded(1)
+            if axes.bbox.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):
+                taken.append(box)
+                break
+        else:
+            note.remove()

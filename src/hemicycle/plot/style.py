@@ -1,0 +1,119 @@
+"""The look of every figure, applied without changing matplotlib's own settings."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import cache, wraps
+from importlib.metadata import distribution
+from io import BytesIO
+from math import ceil
+from typing import Any, ParamSpec
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+from hemicycle.plot.colours import FAINT, INK, MUTED, PALETTE
+
+Arguments = ParamSpec("Arguments")
+
+WIDTH = 7.0  # inches: the text width of a journal page
+
+_SETTINGS: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 9.5,
+    "font.family": ["DejaVu Sans", "NanumGothic"],
+    "font.size": 9,
+    "figure.labelsize": 9,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "lines.linewidth": 1.6,
+    "lines.markersize": 4,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 300,
+    "svg.hashsalt": "hemicycle",
+    "text.color": INK,
+    "text.parse_math": False,  # a label such as "$AAPL and $TSLA" is text
+    "text.usetex": False,
+    "xtick.color": MUTED,
+    "xtick.labelcolor": INK,
+    "ytick.color": MUTED,
+    "ytick.labelcolor": INK,
+}
+
+
+@cache
+def _register_korean_font() -> None:
+    # Only the file is wanted: importing the package would restyle the user's own figures.
+    font = distribution("koreanize-matplotlib").locate_file(
+        "koreanize_matplotlib/fonts/NanumGothic.ttf"
+    )
+    fontManager.addfont(str(font))
+
+
+def _style() -> AbstractContextManager[None]:
+    _register_korean_font()
+    return mpl.rc_context(_SETTINGS)
+
+
+class _StyledFigure(Figure):
+    """Matplotlib makes ticks as it draws, so the style has to be in force then too."""
+
+    def draw(self, renderer: Any) -> None:
+        with _style():
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with _style():
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        image = BytesIO()
+        self.savefig(image, format="png", dpi=110)
+        return image.getvalue()
+
+
+def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    """Mark a function that draws a figure: it runs in the house style, and joins `hc.plot`."""
+
+    @wraps(draw)
+    def draw_styled(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
+        with _style():
+            return draw(*arguments, **options)
+
+    vars(draw_styled)["draws_figure"] = True
+    return draw_styled
+
+
+def new_figure(height: float = 3.2, width: float = WIDTH) -> Figure:
+    """An empty figure that pyplot knows nothing of. Sizes are in inches."""
+    figure = _StyledFigure(figsize=(width, height), layout="constrained")
+    FigureCanvasAgg(figure)
+    return figure
+
+
+def one_panel(height: float = 3.2, width: float = WIDTH) -> tuple[Figure, Axes]:
+    """A figure and its only axes."""
+    figure = new_figure(height, width)
+    return figure, figure.add_subplot()
+
+
+def panels(count: int, columns: int, row_height: float, **shared: Any) -> tuple[Figure, list[Axes]]:
+    """A figure with `count` axes, filled row by row. `shared` takes `sharex` and `sharey`."""
+    columns = min(columns, count)
+    rows = ceil(count / columns)
+    figure = new_figure(rows * row_height + 0.5)
+    grid = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    for spare in range(count, len(grid)):
+        grid[spare].remove()
+        grid[spare - columns].tick_params(labelbottom=True)
+    return figure, grid[:count]

@@ -1,0 +1,98 @@
+"""What a report is made of. Each kind of result has a module whose `content` returns these.
+
+All text is plain: the page escapes it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from hemicycle.errors import InputError
+from hemicycle.inference.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_HOMES = {
+    "clsna": "clsna",
+    "hmtm": "hmtm",
+    "key_figures": "key_figures",
+    "latent_path": "latent_path",
+    "spectrum": "spectrum",
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A figure. `--figures` saves it under `name`."""
+
+    name: str
+    figure: "Figure"
+    caption: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table with no index. A `folded` one opens on a click."""
+
+    frame: pd.DataFrame
+    caption: str
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class AnimatedMap:
+    """Positions over time, as made by `reporting.latent_map.animated_map`."""
+
+    data: dict[str, Any]
+    caption: str
+
+
+Block = str | Chart | Table | AnimatedMap
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and what stands under it. A string is a paragraph."""
+
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Check:
+    """One answer to whether the result can be trusted. `passed` is None for a plain note."""
+
+    title: str
+    text: str
+    passed: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Content:
+    """Everything on a page but the finding and the command, which the result itself holds."""
+
+    title: str
+    subtitle: str
+    checks: Sequence[Check]
+    sections: Sequence[Section]
+    methods: Sequence[str]
+    references: Sequence[str]
+    notice: str = ""
+
+    def blocks(self) -> Iterator[Block]:
+        """The blocks of all sections, in order."""
+        return (block for section in self.sections for block in section.blocks)
+
+
+def content_of(result: Result) -> Content:
+    """The report's content, from the module for the result's kind."""
+    if not isinstance(result, Result) or result.kind not in _HOMES:
+        raise InputError(
+            f"A report needs the result of an analysis, and not a {type(result).__name__}. "
+            "Fit a model first, and give its result.nc."
+        )
+    return import_module(f"hemicycle.reporting.{_HOMES[result.kind]}").content(result)

@@ -1,0 +1,66 @@
+"""One self-contained HTML page for any result."""
+
+import json
+from base64 import b64encode
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from hemicycle import __version__, storage
+from hemicycle.inference.result import Result
+from hemicycle.reporting.content import AnimatedMap, Content, content_of
+from hemicycle.reporting.tables import cells
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def report(result: Result, path: str | PathLike[str], overwrite: bool = False) -> None:
+    """Write the result's report: one HTML file that works offline.
+
+    >>> hemicycle.report(fit, "report.html")  # doctest: +SKIP
+    """
+    with storage.atomic_file(path, overwrite=overwrite) as draft:
+        draft.write_text(render(result, content_of(result)), encoding="utf-8")
+
+
+def render(result: Result, content: Content) -> str:
+    """The page: finding, checks, sections, methods, and how to make it again."""
+    run = result.run
+    has_map = any(isinstance(block, AnimatedMap) for block in content.blocks())
+    page = _templates().get_template("page.html")
+    return page.render(
+        content=content,
+        finding=result.finding(),
+        command=run.get("command"),
+        record=json.dumps(run, indent=2, ensure_ascii=False),
+        plotly=_plotly_source() if has_map else None,
+        version=__version__,
+    )
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("hemicycle.reporting"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters.update(cells=cells, image=_image, kind=lambda block: type(block).__name__)
+    return templates
+
+
+def _image(figure: "Figure") -> str:
+    drawing = BytesIO()
+    figure.savefig(drawing, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + b64encode(drawing.getvalue()).decode()
+
+
+def _plotly_source() -> str:
+    return (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
