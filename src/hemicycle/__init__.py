@@ -7,16 +7,30 @@ __version__ = "0.1.0"
 
 # Names load on first use, so that `hemicycle --help` imports no numerical library.
 _HOMES = {
+    "Articles": "data.articles",
     "CLSNA": "models.clsna.model",
+    "HMTM": "models.hmtm.model",
     "HemicycleError": "errors",
+    "LatentPath": "models.latent_path.model",
     "Network": "data.network",
+    "Spectrum": "models.spectrum.model",
+    "Votes": "data.votes",
+    "agreement": "models.spectrum.agreement",
+    "compare": "workflows.comparison",
     "example": "workflows.examples",
+    "key_figures": "workflows.key_figures",
     "load": "workflows.loading",
+    "read_articles": "io.articles",
     "read_edges": "io.edges",
     "read_events": "io.events",
+    "read_follows": "io.follows",
     "read_matrices": "io.matrices",
     "read_memberships": "io.memberships",
+    "read_votes": "io.votes",
     "report": "reporting.page",
+    "simulate_clsna": "models.clsna.simulation",
+    "simulate_paths": "models.latent_path.simulation",
+    "simulate_regimes": "models.hmtm.simulation",
 }
 __all__ = [*_HOMES, "plot"]
 

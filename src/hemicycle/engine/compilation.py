@@ -17,7 +17,8 @@ from hemicycle.progress import Progress, Step
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No "nnan" or "ninf": NaN marks an unobserved tie, and a diverging trajectory must be noticed.
-_SETTINGS = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "arcp", "nsz"}}
+_SETTINGS = {"error_model": "numpy", "fastmath": {"contract", "nsz"}}
+_INTERNAL = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 COMPILING = "Compiling for this machine (first run only)"
 
 
@@ -26,20 +27,23 @@ def compiled(function: Function) -> Function:
     # numba checks only the function's own file, and would serve stale code after a change in
     # a file that it calls. So the folder's name covers every source that the module uses.
     root = Path(os.environ.get("HEMICYCLE_CACHE") or user_cache_path("hemicycle"))
+    jit = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_SETTINGS)
     previous = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(root / "compiled" / _fingerprint(function.__module__))
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_SETTINGS)(function))
+        return cast(Function, jit(function))
     finally:
         numba.config.CACHE_DIR = previous
 
 
+def subroutine(function: Function) -> Function:
+    """A function that only compiled code calls. It counts no references, so cannot allocate."""
+    return cast(Function, numba.njit(**_INTERNAL, **_SETTINGS)(function))
+
+
 def inlined(function: Function) -> Function:
-    """A helper that only compiled code calls, and that is merged into its caller."""
-    helper = numba.njit(
-        forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_SETTINGS
-    )
-    return cast(Function, helper(function))
+    """A subroutine merged into each caller, where constant arguments remove its branches."""
+    return cast(Function, numba.njit(forceinline=True, **_INTERNAL, **_SETTINGS)(function))
 
 
 def template(function: Function) -> Function:

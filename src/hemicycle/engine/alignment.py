@@ -1,0 +1,26 @@
+"""Procrustes alignment: distances leave a map's place and orientation free."""
+
+import numpy as np
+
+
+def best_rotation(points: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """The orthogonal Q that brings centred `points @ Q` closest to `reference`, for each stack."""
+    left, _, right = np.linalg.svd(np.swapaxes(points, -1, -2) @ reference)
+    return left @ right
+
+
+def align(draws: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Centres (draw, 1, dimension) and rotations such that `(draws - centres) @ rotations` agree.
+
+    Draws are (draw, point, dimension). A point counts by its weight, so that nodes whose places
+    are known only vaguely do not turn the rest. The common frame is that of the principal axes.
+    """
+    shares = (weights / weights.sum()).astype(draws.dtype)
+    centres = (shares @ draws)[:, None]
+    centred = draws - centres
+    reference = centred[0]
+    for _ in range(3):
+        rotations = best_rotation(centred, shares[:, None] * reference)
+        reference = (centred @ rotations).mean(axis=0)
+    _, axes = np.linalg.eigh(reference.T @ (shares[:, None] * reference))
+    return centres, rotations @ axes[:, ::-1]

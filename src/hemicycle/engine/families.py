@@ -1,0 +1,86 @@
+"""How a tie's value depends on its linear predictor.
+
+The compiled half gives each family's score and the part of its log mass that involves the
+predictor. `Family` holds the rest, which no inner loop needs.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+from scipy.special import expit, gammaln
+
+from hemicycle.engine.compilation import inlined
+from hemicycle.engine.lanes import Lanes, exp, softplus, where_known
+
+BERNOULLI, POISSON, NEGATIVE_BINOMIAL, NORMAL = range(4)
+
+
+@inlined
+def score(family: int, tie: Lanes, predictor: Lanes, spread: Lanes, log_spread: Lanes) -> Lanes:
+    """The derivative of the log mass in the predictor; zero for an unobserved (NaN) tie."""
+    if family == BERNOULLI:
+        slope = tie - 1.0 / (1.0 + exp(0.0 - predictor))
+    elif family == POISSON:
+        slope = tie - exp(predictor)
+    elif family == NEGATIVE_BINOMIAL:
+        slope = tie - (tie + spread) / (1.0 + exp(log_spread - predictor))
+    else:
+        slope = (tie - predictor) / (spread * spread)
+    return where_known(tie, slope)
+
+
+@inlined
+def log_mass(family: int, tie: Lanes, predictor: Lanes, spread: Lanes, log_spread: Lanes) -> Lanes:
+    """The log mass less `Family.normaliser`; zero for an unobserved (NaN) tie."""
+    if family == BERNOULLI:
+        mass = tie * predictor - softplus(predictor)
+    elif family == POISSON:
+        mass = tie * predictor - exp(predictor)
+    elif family == NEGATIVE_BINOMIAL:
+        odds = predictor - log_spread
+        mass = tie * odds - (tie + spread) * softplus(odds)
+    else:
+        error = (tie - predictor) / spread
+        mass = -0.5 * error * error
+    return where_known(tie, mass)
+
+
+class Family(IntEnum):
+    """A distribution of ties. Its spread is the negative binomial's size, or the normal's SD."""
+
+    bernoulli = BERNOULLI
+    poisson = POISSON
+    negative_binomial = NEGATIVE_BINOMIAL
+    normal = NORMAL
+
+    @property
+    def has_spread(self) -> bool:
+        return self in (Family.negative_binomial, Family.normal)
+
+    def normaliser(self, ties: np.ndarray, spread: float) -> np.ndarray:
+        """The part of each tie's log mass that is free of the predictor."""
+        if self is Family.poisson:
+            return -gammaln(ties + 1.0)
+        if self is Family.negative_binomial:
+            return gammaln(ties + spread) - gammaln(spread) - gammaln(ties + 1.0)
+        constant = -np.log(spread * np.sqrt(2 * np.pi)) if self is Family.normal else 0.0
+        return np.full(ties.shape, constant)
+
+    def mean(self, predictor: np.ndarray) -> np.ndarray:
+        if self is Family.bernoulli:
+            return expit(predictor)
+        return predictor if self is Family.normal else np.exp(np.minimum(predictor, 40.0))
+
+    def draw(self, predictor: np.ndarray, spread: float, rng: np.random.Generator) -> np.ndarray:
+        mean = self.mean(predictor)
+        if self is Family.bernoulli:
+            return (rng.random(mean.shape) < mean).astype(float)
+        if self is Family.normal:
+            return rng.normal(mean, spread)
+        if self is Family.negative_binomial:
+            mean = mean * rng.gamma(spread, 1 / spread, mean.shape)
+        return rng.poisson(mean).astype(float)
+
+    def lagged(self, ties: np.ndarray) -> np.ndarray:
+        """Last period's tie as it enters this period's predictor."""
+        return np.log1p(ties) if self in (Family.poisson, Family.negative_binomial) else ties

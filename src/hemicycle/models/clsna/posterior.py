@@ -1,0 +1,234 @@
+"""CLSNA bound to a network: what the sampler needs of it."""
+
+import os
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy import sparse
+
+from hemicycle.data.network import Network
+from hemicycle.engine.blocks import to_blocks
+from hemicycle.engine.hamiltonian import Course, Ending
+from hemicycle.engine.posterior import Curvature, Structure, Subspace, evaluate
+from hemicycle.inference.draws import Quantity, quantity
+from hemicycle.models.clsna.attractors import (
+    ENTERING,
+    INITIAL,
+    MOVING,
+    force_names,
+    slot_pulls,
+    span_of_presence,
+)
+from hemicycle.models.clsna.breaks import CHANGE_SD, BreakSearch, count_prior
+from hemicycle.models.clsna.dynamics import Dynamics, Target, field_at, trajectory
+from hemicycle.models.clsna.jumps import Paths, jump_nodes
+from hemicycle.models.clsna.rigid import replace_periods
+from hemicycle.models.clsna.stretches import stretch_labels, stretch_of_periods, stretch_starts
+from hemicycle.models.latent.packing import assign_slots
+from hemicycle.models.latent.parameters import half_t, inverse_gamma
+from hemicycle.models.latent.posterior import COEFFICIENT_SD, SCALE_WIDTH, LatentPosterior
+from hemicycle.models.latent.start import generalised_scaling
+
+if TYPE_CHECKING:
+    from hemicycle.models.clsna.model import CLSNA
+
+_FORCE_SD = 1.0
+_BREAK_MOVE_CHANCE = 0.3
+
+
+class CLSNAPosterior(LatentPosterior):
+    """Positions are (dimension, slot). Each stretch has an alpha, a delta and forces."""
+
+    model: "CLSNA"
+
+    def __init__(self, model: "CLSNA", network: Network) -> None:
+        starts = stretch_starts(model, network)
+        slots = assign_slots(network, span_of_presence(network.present))
+        count = len(slots.node)
+        super().__init__(model, network, slots, model.dimensions * count)
+        self.pulls = pulls = slot_pulls(network, slots, self.family, model.forces)
+
+        # A force that no tie ever exerts would only echo its prior.
+        exerted = np.unique(pulls.force_of[pulls.force_of >= 0])
+        priors = self._stretch_priors(exerted)
+        by_stretch = self._add_stretches(priors, stretch_labels(starts, network))
+        by_period = by_stretch[stretch_of_periods(starts, len(network.periods))]
+        terms = len(priors) - len(exerted)
+        force_at = by_period[
+            slots.period, np.searchsorted(exerted, pulls.force_of) + terms - (pulls.force_of < 0)
+        ]
+        scale_at = self._add_scales()
+        self.search = self._add_search(priors, by_stretch) if model.breaks else None
+
+        offsets = count * np.arange(model.dimensions)[:, None]
+        previous = np.where(pulls.previous >= 0, pulls.previous + offsets, -1).ravel()
+        self.complete(by_period[:, :terms], previous, 2, scale_at)
+        self.dynamics = Dynamics(
+            to_blocks(pulls.matrix),
+            np.where(pulls.force_of >= 0, force_at, -1).ravel(),
+            pulls.scale_kind,
+            np.array(scale_at),
+        )
+        self.target = Target(self.likelihood, self.dynamics)
+        self._shown = [
+            i for i, q in enumerate(self.parameters.quantities) if q.variable != "centre"
+        ]
+        self._candidates = [network.periods[t].label for t in starts[1:]] if model.breaks else []
+        occupied = np.flatnonzero(np.diff(slots.starts))
+        self._period_starts = np.append(slots.starts[occupied], count)
+        self._anchored = pulls.scale_kind[slots.starts[occupied]] != INITIAL
+
+        degree = np.array([np.diff(t.indptr) for t in network.ties])
+        w = np.where(slots.node >= 0, degree[slots.period, slots.node] + 0.01, 0.0)
+        held = slots.of >= 0
+        spans = np.column_stack([held.argmax(0), len(held) - held[::-1].argmax(0)])[held.any(0)]
+        self.paths = Paths(
+            self.stars,
+            self.star_starts,
+            np.ascontiguousarray(slots.of.T[held.any(0)]),
+            spans,
+            w,
+            slots.starts,
+            np.full(len(spans), int(os.environ.get("TRIES", 1))),
+        )
+        self.stats = np.zeros((len(spans), 4, 2))
+
+    def _stretch_priors(self, exerted: np.ndarray) -> dict[Quantity, tuple[float, float, float]]:
+        """The mean, SD and unit of each parameter that a stretch has."""
+        priors = {quantity("alpha"): self.coefficient_prior(self.level)}
+        if self.model.persistence:
+            priors[quantity("delta")] = 0.0, COEFFICIENT_SD, 1.0
+        forces = force_names(self.network.groups, self.model.forces)
+        for force in (forces[index] for index in exerted):
+            leaning = 0.5 if force.variable == "gamma_within" else -0.5
+            published = self.model.priors == "published"
+            priors[force] = (leaning, COEFFICIENT_SD, 1.0) if published else (0.0, _FORCE_SD, 1.0)
+        return priors
+
+    def _add_stretches(self, priors: dict, labels: list[str]) -> np.ndarray:
+        """(stretch, parameter) places. Sought stretches get their prior from the search."""
+        places = []
+        for (variable, own), (mean, sd, unit) in priors.items():
+            for label in labels:
+                name = Quantity(variable, (*own, ("stretch", label)) if len(labels) > 1 else own)
+                width = np.inf if self.model.breaks else sd
+                places.append(self.parameters.coefficient(name, mean, width, unit))
+        return np.reshape(places, (len(priors), len(labels))).T
+
+    def _add_scales(self) -> list[int]:
+        names = ["tau", "sigma", *(["tau_entry"] if ENTERING in self.pulls.scale_kind else [])]
+        priors = dict.fromkeys(names, half_t(SCALE_WIDTH * self.unit))
+        if self.model.priors == "published":
+            scaled = generalised_scaling(self.network, self.slots, self.model.dimensions)
+            variance = np.mean(scaled[:, self.pulls.scale_kind == INITIAL] ** 2)
+            priors["tau"] = inverse_gamma(2.05, 1.05 * max(variance, 1e-3) * self.unit**2)
+        return [self.parameters.scale(quantity(name), prior) for name, prior in priors.items()]
+
+    def _add_search(self, priors: dict, by_stretch: np.ndarray) -> BreakSearch:
+        centres = [
+            self.parameters.coefficient(quantity("centre"), *prior) for prior in priors.values()
+        ]
+        return BreakSearch(
+            by_stretch - self.parameters.first,
+            np.array(centres) - self.parameters.first,
+            CHANGE_SD / np.sqrt(2) * np.array([unit for _, _, unit in priors.values()]),
+            count_prior(self.model.breaks, len(by_stretch)),
+        )
+
+    @property
+    def quantities(self) -> list[Quantity]:
+        shown = [self.parameters.quantities[index] for index in self._shown]
+        return [*shown, *(quantity("is_break", time=label) for label in self._candidates)]
+
+    @property
+    def judged(self) -> int:
+        return len(self._shown)
+
+    def observe(self, state: np.ndarray, structure: Structure) -> np.ndarray:
+        is_break = [cell + 1 in structure for cell in range(len(self._candidates))]
+        return np.append(super().observe(state, structure)[self._shown], is_break)
+
+    def free_position_count(self) -> int:
+        return self.model.dimensions * int((self.slots.node >= 0).sum())
+
+    def positions(self, state: np.ndarray) -> np.ndarray:
+        return self._positions(state).astype(np.float32)
+
+    def _positions(self, state: np.ndarray) -> np.ndarray:
+        return state[: self.position_count].reshape(self.model.dimensions, -1)
+
+    def held(self, settling: bool) -> list[int]:
+        # Left free from the start, sigma grows to excuse periods that are not yet lined up.
+        fixed = settling or self.model.sigma is not None
+        return [*super().held(settling), *([self.dynamics.scale_at[MOVING]] if fixed else [])]
+
+    def subspace(self, structure: Structure, settling: bool) -> Subspace:
+        subspace = super().subspace(structure, settling)
+        return self.search.restrict(subspace, structure) if self.search else subspace
+
+    def intercepts(self) -> tuple[np.ndarray, np.ndarray]:
+        moved, anchored = super().intercepts()
+        if self.search:
+            anchored = self.parameters.first + self.search.centre_at[:1]
+            moved = np.append(moved, anchored)
+        return moved, anchored
+
+    def start(self, rng: np.random.Generator) -> tuple[np.ndarray, Structure]:
+        state = self.blank_state()
+        self._positions(state)[:] = positions = self.scattered_start(rng)
+        state[self.dynamics.scale_at] = np.log(positions[:, self.pulls.scale_kind == INITIAL].std())
+        state[self.dynamics.scale_at[MOVING]] = np.log(self.model.sigma or self.unit)
+        return state, self.search.draw_structure(rng) if self.search else ()
+
+    def integrate(self, course: Course, extended: np.ndarray, momentum: np.ndarray) -> Ending:
+        return trajectory(self.target, course, extended, momentum)
+
+    def fill_position_bands(
+        self, state: np.ndarray, information: np.ndarray, bands: np.ndarray
+    ) -> None:
+        pulls, count = self.pulls, len(self.slots.node)
+        forces = field_at(self.dynamics, state, self.model.dimensions).forces
+        rows = np.arange(len(forces))
+        steps = (
+            sparse.eye_array(count)
+            - sparse.csr_array((forces, (rows % count, rows))) @ pulls.matrix
+        )
+        by_slot = bands.reshape(*bands.shape[:2], -1, count)
+        by_slot[0, 0] = information
+        squares = steps.power(2).T
+        for kind in range(len(self.dynamics.scale_at)):
+            by_slot[1 + kind, 0] = squares @ (pulls.scale_kind == kind)
+        if len(moving := np.flatnonzero(pulls.previous >= 0)):
+            by_slot[1 + MOVING, 1][:, moving] = steps[moving, pulls.previous[moving]]
+
+    def move(
+        self,
+        state: np.ndarray,
+        structure: Structure,
+        curvature: Curvature,
+        rng: np.random.Generator,
+    ) -> Structure:
+        self.shared_moves(state, rng)
+        jump_nodes(self.target, self.paths, state, rng, self.stats)
+        field = field_at(self.dynamics, state, self.model.dimensions)
+        replace_periods(
+            self._positions(state),
+            field.residuals,
+            field.precisions,
+            self._period_starts,
+            self._anchored,
+            rng,
+        )
+        if self.search and rng.random() < _BREAK_MOVE_CHANCE:
+            density = partial(self._given_positions, state.copy(), self.search.cell_at)
+            values = state[self.parameters.first :]
+            return self.search.move(values, structure, curvature.dense, density, rng)
+        return structure
+
+    def _given_positions(
+        self, state: np.ndarray, places: np.ndarray, values: np.ndarray
+    ) -> tuple[float, np.ndarray]:
+        state[self.parameters.first + places] = values
+        ending = evaluate(self, state)
+        return ending.log_density, ending.gradient[self.parameters.first + places]

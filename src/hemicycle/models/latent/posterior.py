@@ -1,0 +1,303 @@
+"""What the posteriors of all latent space models share: everything but the prior on positions."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from hemicycle.data.network import Network
+from hemicycle.engine.dyads import Dyads
+from hemicycle.engine.families import Family
+from hemicycle.engine.hamiltonian import Course, Ending
+from hemicycle.engine.metric import chained_links
+from hemicycle.engine.posterior import Curvature, Layout, Structure, Subspace
+from hemicycle.errors import ModelError
+from hemicycle.inference.draws import Quantity, quantity
+from hemicycle.models.latent.likelihood import Likelihood, mass_and_slope, scale_prior
+from hemicycle.models.latent.packing import (
+    Slots,
+    pack_pairs,
+    pack_stars,
+    structural_order,
+)
+from hemicycle.models.latent.parameters import Parameters, half_t
+from hemicycle.models.latent.specification import LatentModel
+from hemicycle.models.latent.start import generalised_scaling
+
+COEFFICIENT_SD = 10.0
+SCALE_WIDTH = 5.0
+
+
+class LatentPosterior(ABC):
+    """A latent space model bound to a network.
+
+    The state is the model's position coordinates, then sociality effects, then the globals.
+    A subclass calls `__init__`, adds its own parameters, and ends with `complete`.
+    """
+
+    def __init__(
+        self, model: LatentModel, network: Network, slots: Slots, position_count: int
+    ) -> None:
+        self.model, self.network, self.slots = model, network, slots
+        self.position_count = position_count
+        self.family = model.family_for(network)
+        terms = model.terms(network)
+        self.pairs = pack_pairs(network, slots, terms, self.family)
+        self.stars, self.star_starts = pack_stars(network, slots, terms, self.family)
+        observed = ~np.isnan(self.pairs.cells[0])
+        ties = self.pairs.cells[0, observed].astype(float)
+        if self.family is Family.normal and not np.ptp(ties):
+            raise ModelError("Every observed tie has the same value, so there is nothing to fit.")
+        self.tie_values, self.tie_counts = np.unique(ties, return_counts=True)
+        # Real-valued ties lend their units to the whole model; otherwise those are log odds.
+        self.unit = float(ties.std()) if self.family is Family.normal else 1.0
+        self.level = float(ties.mean()) if self.family is Family.normal else 0.0
+        self._standardise(observed)
+
+        self.effect_of = self._place_effects()
+        self.parameters = Parameters(max(position_count, int(self.effect_of.max(initial=0)) + 1))
+        self.shrunk: list[tuple[int, int, int]] = []
+
+    def complete(
+        self, own_at: np.ndarray, previous: np.ndarray, bands: int, scales: list[int]
+    ) -> None:
+        """Add the shared parameters.
+
+        `own_at` places the intercept and the model's own covariates for each period, `previous`
+        links the position coordinates along paths, and `scales` are those of their prior.
+        """
+        parameters, slot_nodes = self.parameters, self.slots.node
+        self.beta_at = [
+            parameters.coefficient(quantity("beta", covariate=name), *self.coefficient_prior(0.0))
+            for name in self.model.covariates
+        ]
+        self.effect_blocks = self._add_effect_scales()
+        spread_at = -1
+        if self.family.has_spread:
+            name = "tie_sd" if self.family is Family.normal else "size"
+            spread_at = parameters.scale(quantity(name), half_t(SCALE_WIDTH * self.unit))
+        beta_at = np.broadcast_to(np.array(self.beta_at, int), (len(own_at), len(self.beta_at)))
+        effect_at = np.where(slot_nodes >= 0, self.effect_of[:, slot_nodes], -1)
+        self.likelihood = Likelihood(
+            self.pairs,
+            self.model.pair_weight(self.network),
+            self.model.dimensions,
+            len(slot_nodes),
+            np.ascontiguousarray(np.hstack([own_at, beta_at])),
+            effect_at.flatten(),
+            spread_at,
+            np.array([*self.shrunk, *self.effect_blocks], int).reshape(-1, 3),
+            np.array(list(parameters.scale_priors), int),
+            np.array(list(parameters.scale_priors.values()), float),
+        )
+        self.scale_at = np.array([*scales, *(at for _, _, at in self.effect_blocks)])
+        unlinked = np.full(parameters.first - self.position_count, -1)
+        self.layout = Layout(
+            self.position_count,
+            self.free_position_count(),
+            chained_links(np.append(previous, unlinked), bands),
+            self.scale_at - parameters.first,
+            np.array(parameters.units),
+        )
+
+    def coefficient_prior(self, mean: float) -> tuple[float, float, float]:
+        """The mean, SD and unit of a term of the predictor."""
+        return mean, COEFFICIENT_SD * self.unit, self.unit
+
+    @abstractmethod
+    def start(self, rng: np.random.Generator) -> tuple[np.ndarray, Structure]: ...
+
+    @abstractmethod
+    def integrate(self, course: Course, extended: np.ndarray, momentum: np.ndarray) -> Ending: ...
+
+    @abstractmethod
+    def move(
+        self,
+        state: np.ndarray,
+        structure: Structure,
+        curvature: Curvature,
+        rng: np.random.Generator,
+    ) -> Structure: ...
+
+    @abstractmethod
+    def positions(self, state: np.ndarray) -> np.ndarray:
+        """(dimension, slot) float32."""
+
+    @abstractmethod
+    def fill_position_bands(
+        self, state: np.ndarray, information: np.ndarray, bands: np.ndarray
+    ) -> None:
+        """Write the position coordinates' `Curvature.bands`, given each slot's information."""
+
+    def free_position_count(self) -> int:
+        return self.position_count
+
+    def bands(self, state: np.ndarray) -> np.ndarray:
+        bands = np.zeros((1 + len(self.scale_at), *self.layout.links.shape))
+        information = self._information(state)
+        by_slot = information.reshape(2, -1).sum(axis=0) / self.model.dimensions
+        self.fill_position_bands(state, by_slot, bands[:, :, : self.position_count])
+        effect_at = self.likelihood.effect_at
+        np.add.at(
+            bands[0, 0], effect_at[effect_at >= 0], information[: len(effect_at)][effect_at >= 0]
+        )
+        for part, (first, stop, _) in enumerate(self.effect_blocks, -len(self.effect_blocks)):
+            bands[part, 0, first:stop] = 1.0
+        return bands
+
+    def subspace(self, structure: Structure, settling: bool) -> Subspace:
+        parameters = self.parameters
+        held = [at - parameters.first for at in self.held(settling) if at >= 0]
+        directions = np.delete(np.eye(len(parameters.means)), held, axis=1)
+        return Subspace(directions, np.array(parameters.means), np.diag(parameters.precisions))
+
+    def held(self, settling: bool) -> list[int]:
+        """The globals that trajectories leave alone."""
+        return [self.likelihood.spread_at]
+
+    @property
+    def quantities(self) -> list[Quantity]:
+        """The names of what `observe` returns."""
+        return self.parameters.quantities
+
+    @property
+    def judged(self) -> int:
+        """How many of the leading quantities decide convergence."""
+        return len(self.quantities)
+
+    def own_latent_draws(
+        self, states: np.ndarray, centres: np.ndarray, rotations: np.ndarray
+    ) -> dict[str, tuple[tuple[str, ...], np.ndarray]]:
+        """More variables to keep beside the aligned positions, with their dimensions."""
+        return {}
+
+    def observe(self, state: np.ndarray, structure: Structure) -> np.ndarray:
+        return self.in_user_units(state)[self.parameters.first :]
+
+    def in_user_units(self, state: np.ndarray) -> np.ndarray:
+        """The state with scales exponentiated, and coefficients for the covariates as given."""
+        state = state.astype(float)
+        state[self.likelihood.scale_at] = np.exp(state[self.likelihood.scale_at])
+        if self.beta_at:
+            state[self.beta_at] /= self.covariate_sds
+            intercepts = np.unique(self.likelihood.coefficient_at[:, 0])
+            state[intercepts] -= state[self.beta_at] @ self.covariate_means
+        return state
+
+    def normaliser(self, log_spread: float) -> float:
+        """What the kernel leaves out of the log likelihood."""
+        terms = self.family.normaliser(self.tie_values, np.exp(log_spread))
+        return self.likelihood.weight * float(terms @ self.tie_counts)
+
+    def blank_state(self) -> np.ndarray:
+        """A state with neutral values of the shared parameters, for a start to fill in."""
+        state = np.append(np.zeros(self.parameters.first), self.parameters.means)
+        state[self.likelihood.scale_at] = np.log(self.unit)
+        return state
+
+    def scattered_start(self, rng: np.random.Generator) -> np.ndarray:
+        """(dimension, slot) by generalised scaling, in a way and at a size of the chain's own."""
+        memory, backward = rng.uniform(0.2, 0.9), bool(rng.random() < 0.5)
+        scaled = generalised_scaling(
+            self.network, self.slots, self.model.dimensions, memory, backward
+        )
+        jittered = rng.normal(scaled, 0.3) * (self.slots.node >= 0)
+        return jittered * rng.uniform(1, 3) * self.unit
+
+    def shared_moves(self, state: np.ndarray, rng: np.random.Generator) -> None:
+        if self.likelihood.spread_at >= 0:
+            self._move_spread(state, rng)
+        for first, stop, at in self.effect_blocks:
+            self._trade_effects_for_intercept(state, first, stop, np.exp(-2 * state[at]), rng)
+
+    def _standardise(self, observed: np.ndarray) -> None:
+        """Centre and scale the user's covariates, so that their units do not matter."""
+        first = len(self.pairs.cells) - len(self.model.covariates)
+        values = self.pairs.cells[first:, observed].astype(float)
+        self.covariate_means, self.covariate_sds = values.mean(axis=1), values.std(axis=1)
+        for name, sd in zip(self.model.covariates, self.covariate_sds, strict=True):
+            if sd == 0:
+                raise ModelError(
+                    f"The covariate {name!r} is the same for every pair. Leave it out."
+                )
+        dyads: Dyads
+        for dyads in (self.pairs, self.stars):
+            dyads.cells[first:] -= self.covariate_means[:, None]
+            dyads.cells[first:] /= self.covariate_sds[:, None]
+
+    def _place_effects(self) -> np.ndarray:
+        """(role, node): the place of each node's effect as sender and as receiver, if any."""
+        network = self.network
+        if not self.model.sociality:
+            return np.zeros((0, len(network.nodes)), int)
+        order = structural_order(network)
+        if network.is_item is not None:
+            order = order[np.argsort(network.is_item[order], kind="stable")]
+        places = self.position_count + np.argsort(order)
+        return np.array([places, places + network.directed * len(places)])
+
+    def _add_effect_scales(self) -> list[tuple[int, int, int]]:
+        if not self.model.sociality:
+            return []
+        (senders, receivers), is_item = self.effect_of, self.network.is_item
+        if self.network.directed:
+            blocks = {"sender_sd": senders, "receiver_sd": receivers}
+        elif is_item is not None:
+            blocks = {"sociality_sd": senders[~is_item], "popularity_sd": senders[is_item]}
+        else:
+            blocks = {"sociality_sd": senders}
+        prior = half_t(SCALE_WIDTH * self.unit / 2)
+        return [
+            (int(places.min()), int(places.max()) + 1, self.parameters.scale(quantity(name), prior))
+            for name, places in blocks.items()
+        ]
+
+    def _information(self, state: np.ndarray) -> np.ndarray:
+        """Each slot's summed Fisher weights, as sender then as receiver.
+
+        That is how fast the gradient in its effect falls as the intercept rises.
+        """
+        likelihood = self.likelihood
+        if not len(likelihood.effect_at):
+            likelihood = likelihood._replace(effect_at=np.full(2 * likelihood.slots, -1))
+        raised, step, positions = state.copy(), 0.02 * self.unit, self.positions(state)
+        raised[likelihood.coefficient_at[:, 0]] += step
+        low, high = (mass_and_slope(likelihood, s, positions, True)[1] for s in (state, raised))
+        return likelihood.weight * np.maximum(low.effects - high.effects, 0.0) / step
+
+    def _move_spread(self, state: np.ndarray, rng: np.random.Generator) -> None:
+        """Random-walk Metropolis: the normaliser's gamma functions keep it out of the kernel."""
+        at, positions = self.likelihood.spread_at, self.positions(state)
+        prior = np.array(self.parameters.scale_priors[at])
+
+        def log_density() -> float:
+            mass = mass_and_slope(self.likelihood, state, positions, False)[0]
+            return mass + self.normaliser(state[at]) + scale_prior(prior, state[at])[0]
+
+        current = log_density()
+        # The normal's SD is known to about 1/√(2n); a size can be far vaguer.
+        for reach in (1.7, 8.0, 40.0) if self.family is Family.negative_binomial else (1.7, 1.7):
+            before = state[at]
+            state[at] += reach * rng.standard_normal() / np.sqrt(self.tie_counts.sum())
+            if (proposed := log_density()) - current > -rng.standard_exponential():
+                current = proposed
+            else:
+                state[at] = before
+
+    def _trade_effects_for_intercept(
+        self, state: np.ndarray, first: int, stop: int, precision: float, rng: np.random.Generator
+    ) -> None:
+        """Gibbs along a line that the likelihood cannot see: effects up, intercepts down."""
+        ends = 1 if self.network.directed or self.network.bipartite else 2
+        moved, anchored = self.intercepts()
+        means = np.array(self.parameters.means)[anchored - self.parameters.first]
+        precisions = np.array(self.parameters.precisions)[anchored - self.parameters.first]
+        curvature = precision * (stop - first) + ends**2 * precisions.sum()
+        slope = ends * precisions @ (state[anchored] - means) - precision * state[first:stop].sum()
+        shift = rng.normal(slope / curvature, curvature**-0.5)
+        state[first:stop] += shift
+        state[moved] -= ends * shift
+
+    def intercepts(self) -> tuple[np.ndarray, np.ndarray]:
+        """All that must shift with the intercept, and those of them whose prior feels it."""
+        places = np.unique(self.likelihood.coefficient_at[:, 0])
+        return places, places

@@ -1,0 +1,72 @@
+"""Posterior draws of every dyad's predictor, from labelled draws and the one kernel."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import xarray as xr
+
+from hemicycle.data.network import Network
+from hemicycle.engine.dyads import Point, set_pointwise
+from hemicycle.engine.families import Family
+from hemicycle.models.latent.packing import assign_slots, cell_slots, pack_pairs
+from hemicycle.models.latent.specification import LatentModel
+
+
+class Prediction(NamedTuple):
+    """One draw, with a value for each observed dyad."""
+
+    predictor: np.ndarray
+    log_mass: np.ndarray
+    spread: float
+
+
+class Predictor:
+    """The observed dyads of a network, by period, and what the draws say of them."""
+
+    def __init__(self, model: LatentModel, network: Network) -> None:
+        self.network, self.family = network, Family[model.family]
+        self._slots = assign_slots(network, network.present)
+        self._dyads = pack_pairs(network, self._slots, model.terms(network), self.family)
+        self._observed = np.flatnonzero(~np.isnan(self._dyads.cells[0]))
+        senders, receivers = (ends[self._observed] for ends in cell_slots(self._dyads))
+        self.ties = self._dyads.cells[0, self._observed]
+        self.period = self._slots.period[senders].astype(np.int32)
+        self.source = self._slots.node[senders].astype(np.int32)
+        self.target = self._slots.node[receivers].astype(np.int32)
+        self.bounds = np.searchsorted(self.period, np.arange(len(network.periods) + 1))
+
+    def of(self, matrices: tuple) -> np.ndarray:
+        """Each dyad's entry in its period's sparse matrix."""
+        pieces = [
+            matrix[self.source[first:stop], self.target[first:stop]]
+            for matrix, first, stop in zip(matrices, self.bounds, self.bounds[1:], strict=False)
+            if stop > first
+        ]
+        return np.concatenate(pieces)
+
+    def draws(self, latent: xr.Dataset, most: int | None = None) -> Iterator[Prediction]:
+        """A prediction for each of the draws, or for `most` of them evenly spaced."""
+        arrays = {name: spaced(array.values, most) for name, array in latent.items()}
+        period, node = self._slots.period, self._slots.node
+        values, value_of = np.unique(self.ties, return_inverse=True)
+        predictors, masses = np.empty((2, self._dyads.cells.shape[1]), np.float32)
+        for i, positions in enumerate(arrays["position"]):
+            effects = arrays["effect"][i][:, node].ravel() if "effect" in arrays else []
+            spread = float(arrays["spread"][i]) if "spread" in arrays else 1.0
+            parts = positions[period, node].T, effects, arrays["coefficient"][i]
+            point = Point(
+                *(np.nan_to_num(np.array(part, np.float32, order="C")) for part in parts),
+                np.array([spread, np.log(spread)], np.float32),
+            )
+            set_pointwise(self._dyads, point, predictors, masses)
+            mass = masses[self._observed]
+            if self.family is not Family.bernoulli:
+                mass += self.family.normaliser(values.astype(float), spread)[value_of]
+            yield Prediction(predictors[self._observed], mass, spread)
+
+
+def spaced(draws: np.ndarray, most: int | None = None) -> np.ndarray:
+    """(chain, draw, ...) values as (draw, ...), evenly thinned to at most `most`."""
+    pooled = draws.reshape(-1, *draws.shape[2:])
+    return pooled[:: -(-len(pooled) // most)] if most else pooled

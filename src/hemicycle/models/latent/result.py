@@ -1,0 +1,208 @@
+"""What the results of all latent space models offer."""
+
+from abc import abstractmethod
+from concurrent.futures import Executor
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from hemicycle import __version__
+from hemicycle.data.groups import group_names
+from hemicycle.data.network import Network
+from hemicycle.data.wording import counted
+from hemicycle.errors import ModelError
+from hemicycle.inference.checkpoints import run_from_dataset
+from hemicycle.inference.diagnostics import interval, standard_error
+from hemicycle.inference.sampled import SampledResult
+from hemicycle.inference.sampling import Plan, sample
+from hemicycle.models.latent.assessment import Pointwise, auc_table, pointwise
+from hemicycle.models.latent.checks import predictive_checks
+from hemicycle.models.latent.distances import group_distances
+from hemicycle.models.latent.forecast import forecast_ties
+from hemicycle.models.latent.labelling import result_tree
+from hemicycle.models.latent.orientation import anchor
+from hemicycle.models.latent.prediction import Predictor, spaced
+from hemicycle.models.latent.specification import LatentModel
+from hemicycle.progress import Progress, silent
+from hemicycle.tasks import random_stream
+
+_CHECK_STREAM, _FORECAST_STREAM = (0, 1), (0, 2)  # apart from the chains' one-number keys
+
+
+class LatentResult(SampledResult):
+    """Global draws in `posterior`, thinned and aligned positions in `latent`, and the network."""
+
+    model_type: ClassVar[type[LatentModel]]
+
+    @cached_property
+    def network(self) -> Network:
+        """The data that were fitted, with the record of how they were prepared."""
+        return Network.from_datatree(self.tree.children["network"])
+
+    @cached_property
+    def model(self) -> Any:
+        """The specification that was fitted."""
+        return self.model_type(**self.run["settings"])
+
+    @cached_property
+    def latent(self) -> xr.Dataset:
+        """Draws of `position` (chain, draw, time, node, dimension), and of the other terms."""
+        return self.tree["latent"].to_dataset()
+
+    def positions(self) -> pd.DataFrame:
+        """Each present node's mean position and its SDs, by period.
+
+        `radius` is its mean distance from that period's centre. It is much longer than the mean
+        position when the data say how far out a node is, but not on which side.
+        """
+        network, draws = self.network, spaced(self.latent["position"].values)
+        period, node = np.nonzero(network.present)
+        points = draws[:, period, node]
+        weights = np.array([np.diff((ties + ties.T).indptr) + 0.01 for ties in network.ties])
+        radii = np.empty(len(node))
+        for t in np.unique(period):
+            here = points[:, period == t]
+            centre = np.average(here, axis=1, weights=weights[t, network.present[t]], keepdims=True)
+            radii[period == t] = np.linalg.norm(here - centre, axis=2).mean(axis=0)
+        table = {
+            "time": np.array([period.label for period in network.periods], object)[period],
+            "node": np.array(network.nodes, object)[node],
+            "label": np.array(network.labels, object)[node],
+            "group": group_names(network.groups)[network.membership[period, node]],
+        }
+        for suffix, values in {"": points.mean(0, float), "_sd": points.std(0, float)}.items():
+            table |= {f"x{k + 1}{suffix}": column for k, column in enumerate(values.T)}
+        return pd.DataFrame(table | {"radius": radii})
+
+    def orientation(self) -> str:
+        """The rule by which the map was turned, in words."""
+        return anchor(self.network, self.model.left)[1]
+
+    def sociality(self) -> pd.DataFrame:
+        """Each node's effect on the predictor: one `role` if undirected, else two."""
+        if "effect" not in self.latent:
+            raise ModelError("This model has no sociality effects. Fit it with sociality=True.")
+        network, draws = self.network, spaced(self.latent["effect"].values)
+        roles = ["sender", "receiver"] if network.directed else ["sociality"]
+        nodes = {"node": network.nodes, "label": network.labels}
+        tables = [
+            pd.DataFrame({**nodes, "role": role, **interval(draws[:, index].astype(float))})
+            for index, role in enumerate(roles)
+        ]
+        return pd.concat(tables, ignore_index=True)
+
+    def distances(self) -> pd.DataFrame:
+        """Mean latent distances by period: overall, within each group and between groups."""
+        return self._distances.copy()
+
+    def auc(self) -> pd.DataFrame:
+        """How well each pair's mean expected tie tells ties from non-ties, in sample."""
+        return auc_table(self._predictor, self._pointwise.expected)
+
+    def criteria(self) -> pd.DataFrame:
+        """DIC and WAIC as deviances (lower is better), with their effective parameters.
+
+        DIC's penalty is half the deviance's variance, and its `error` is Monte Carlo error.
+        WAIC's `error` is the standard error over dyads.
+        """
+        deviance = -2 * self.tree["sample_stats"]["log_likelihood"].values
+        terms = deviance + 0.5 * (deviance - deviance.mean()) ** 2
+        waic, weight = self.pointwise_waic(), self.model.pair_weight(self.network)
+        rows = [
+            ("DIC", terms.mean(), standard_error(terms), 0.5 * deviance.var()),
+            (
+                "WAIC",
+                waic.sum(),
+                waic.std() * len(waic) ** 0.5,
+                weight * self._pointwise.variance.sum(),
+            ),
+        ]
+        return pd.DataFrame(rows, columns=["criterion", "value", "error", "effective_parameters"])
+
+    def pointwise_waic(self) -> np.ndarray:
+        """Each observed dyad's share of WAIC, in an order that depends on the network alone."""
+        terms = self._pointwise
+        return -2 * self.model.pair_weight(self.network) * (terms.log_score - terms.variance)
+
+    @property
+    def dic(self) -> float:
+        """The deviance information criterion."""
+        deviance = -2 * self.tree["sample_stats"]["log_likelihood"].values
+        return float(deviance.mean() + 0.5 * deviance.var())
+
+    def checks(self) -> pd.DataFrame:
+        """Statistics of the real network beside those of networks drawn from the fit."""
+        return self._checks.copy()
+
+    def forecast(self) -> pd.DataFrame:
+        """Each pair's expected tie in the next period (its probability, for binary ties).
+
+        The last period's members, groups, covariates and parameters are taken to carry on.
+        """
+        rng = random_stream(self.run["seed"], *_FORECAST_STREAM)
+        return forecast_ties(self.model, self.network, self.latent, self._next_positions(rng))
+
+    def extend(
+        self, draws: int, *, executor: Executor | None = None, progress: Progress = silent
+    ) -> Self:
+        """A new result with `draws` more in each chain, as if they had been asked for at first."""
+        if self.run["version"] != __version__:
+            raise ModelError(
+                f"This result was made by Hemicycle {self.run['version']}, and only that version "
+                "can carry its chains on. Fit the model again with more draws."
+            )
+        run, seed = run_from_dataset(self.tree["sampler"].to_dataset()), self.run["seed"]
+        plan = replace(Plan(**self.run["sampling"]), draws=run.length + Plan(draws=draws).draws)
+        posterior = self.model.bind(self.network)
+        run = sample(posterior, plan, seed, 0, resume=run, executor=executor, progress=progress)
+        return type(self)(result_tree(posterior, plan, seed, run))
+
+    def notes(self) -> list[str]:
+        """What the model made of data that it could not use as they stand."""
+        network, notes = self.network, []
+        density = network.density()
+        observed = int(density.loc[density["pair"] == "overall", "dyads"].sum())
+        if left_out := observed - len(self._predictor.ties):
+            notes.append(
+                f"{counted(left_out, 'observed pair')} did not enter the likelihood, because a "
+                "covariate or the same pair's tie in the period before is missing."
+            )
+        return notes
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        effects = {"sociality": self.sociality()} if self.model.sociality else {}
+        return {
+            "summary": self.summary(),
+            "positions": self.positions(),
+            "density": self.network.density(),
+            "distances": self.distances(),
+            "auc": self.auc(),
+            "criteria": self.criteria(),
+            "checks": self.checks(),
+            **effects,
+        }
+
+    @abstractmethod
+    def _next_positions(self, rng: np.random.Generator) -> np.ndarray:
+        """(chain, draw, node, dimension), one period after the last."""
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(self.model, self.network)
+
+    @cached_property
+    def _pointwise(self) -> Pointwise:
+        return pointwise(self._predictor, self.latent)
+
+    @cached_property
+    def _distances(self) -> pd.DataFrame:
+        return group_distances(self.network, spaced(self.latent["position"].values))
+
+    @cached_property
+    def _checks(self) -> pd.DataFrame:
+        rng = random_stream(self.run["seed"], *_CHECK_STREAM)
+        return predictive_checks(self._predictor, self.latent, rng)

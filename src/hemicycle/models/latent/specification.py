@@ -1,0 +1,149 @@
+"""The settings that all latent space models share, and the one way to fit them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import asdict, dataclass
+from numbers import Integral
+from os import PathLike
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+import numpy as np
+
+from hemicycle.data.network import Network
+from hemicycle.engine.families import Family
+from hemicycle.errors import ModelError
+from hemicycle.inference.checkpoints import Checkpoint
+from hemicycle.inference.sampling import MAX_DRAWS, WARMUP, Plan, Run, sample
+from hemicycle.models.latent.covariates import named_covariate
+from hemicycle.models.latent.labelling import result_tree
+from hemicycle.models.latent.orientation import anchor
+from hemicycle.models.latent.packing import Covariate
+from hemicycle.progress import Progress, silent
+from hemicycle.tasks import resolve_seed
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from hemicycle.models.latent.posterior import LatentPosterior
+
+Fit = TypeVar("Fit")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LatentModel(ABC, Generic[Fit]):
+    """How ties depend on positions."""
+
+    dimensions: int = 2
+    family: str = "bernoulli"
+    covariates: Sequence[str] = ()
+    sociality: bool = False
+    left: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.dimensions, Integral) or self.dimensions < 1:
+            raise ModelError(f"A latent space needs 1 or more dimensions, not {self.dimensions!r}.")
+        self._set("dimensions", int(self.dimensions))
+        self._set("family", str(self.family).replace("-", "_"))
+        if self.family not in Family.__members__:
+            choices = ", ".join(Family.__members__)
+            raise ModelError(f"There is no family {self.family!r}. Choose from {choices}.")
+        names = [self.covariates] if isinstance(self.covariates, str) else self.covariates
+        self._set("covariates", tuple(dict.fromkeys(names)))
+
+    def fit(
+        self,
+        network: Network,
+        *,
+        seed: int | None = None,
+        chains: int = 4,
+        warmup: int | None = None,
+        draws: int | None = None,
+        max_draws: int = MAX_DRAWS,
+        executor: Executor | None = None,
+        progress: Progress = silent,
+        checkpoint: str | PathLike[str] | None = None,
+    ) -> Fit:
+        """Sample the posterior.
+
+        Parameters
+        ----------
+        seed
+            The same seed gives the same numbers. Without one, the result records a fresh one.
+        chains, warmup, draws, max_draws
+            Counts for each chain. Without `draws`, sampling goes on until every R-hat is at most
+            1.01 and every effective sample size at least 400, or until `max_draws`.
+        executor
+            Where chains run. The default is a thread for each core.
+        checkpoint
+            A file that is saved as the fit goes, and from which the same call resumes.
+        """
+        if not isinstance(network, Network):
+            raise ModelError(
+                f"fit needs a Network, not a {type(network).__name__}. Read one with read_edges, "
+                "read_matrices, read_events or read_memberships."
+            )
+        plan = Plan(chains, WARMUP if warmup is None else warmup, draws, max_draws)
+        anchor(network, self.left)
+        posterior, resumed, keeper = self.bind(network), None, None
+        if checkpoint is not None:
+            job = {"model": asdict(self), "plan": asdict(plan), "data": network.fingerprint()}
+            keeper = Checkpoint(checkpoint, job)
+            resumed, seed = keeper.read(seed)
+        chosen = resolve_seed(seed)
+
+        def keep(run: Run) -> None:
+            if keeper:
+                keeper.save_if_due(chosen, run)
+
+        run = sample(
+            posterior,
+            plan,
+            chosen,
+            posterior.judged,
+            resume=resumed,
+            executor=executor,
+            progress=progress,
+            after_round=keep,
+        )
+        return self._result(result_tree(posterior, plan, chosen, run))
+
+    @abstractmethod
+    def bind(self, network: Network) -> "LatentPosterior":
+        """The posterior given this network, or an error that says why there is none."""
+
+    @abstractmethod
+    def _result(self, tree: "xr.DataTree") -> Fit: ...
+
+    def terms(self, network: Network) -> list[Covariate]:
+        """The predictor's covariates: the model's own, then the user's."""
+        return [named_covariate(network, name) for name in self.covariates]
+
+    def pair_weight(self, network: Network) -> float:
+        """How many times each dyad enters the likelihood."""
+        return 1.0
+
+    def _set(self, name: str, value: object) -> None:
+        object.__setattr__(self, name, value)
+
+    def family_for(self, network: Network) -> Family:
+        """The family, once it is clear that it can describe the network's ties."""
+        family, values = Family[self.family], np.concatenate([ties.data for ties in network.ties])
+        if not len(values):
+            raise ModelError(
+                "The network has no ties in any period. If you set a threshold, lower it."
+            )
+        are_counts = bool(np.all((values > 0) & (values == np.round(values))))
+        if family is Family.bernoulli and network.weighted:
+            raise ModelError(
+                f"The ties are weighted (from {values.min():g} to {values.max():g}), and this model "
+                "is for binary ties. Make them binary with --threshold mean (in Python, "
+                'network.threshold("mean")), or model the weights with --family '
+                f"{'negative_binomial' if are_counts else 'normal'}."
+            )
+        if family in (Family.poisson, Family.negative_binomial) and not are_counts:
+            raise ModelError(
+                f"The {family.name} family is for counts, and some ties are negative or "
+                "fractional. Use --family normal, or a threshold."
+            )
+        return family
