@@ -1,0 +1,33 @@
+"""Which part of a latent space to show."""
+
+import numpy as np
+import pandas as pd
+
+from hemicycle.data.network import Network
+
+_CORE_SHARE = 0.9
+_WORTH_SHOWING_ALL = 1.6
+_MARGIN = 1.08
+
+
+def with_ties(positions: pd.DataFrame, network: Network) -> pd.DataFrame:
+    """The positions, with the number of `ties` that each node has in its period."""
+    ties = np.array([(abs(layer) + abs(layer).T).count_nonzero(axis=1) for layer in network.ties])
+    period = pd.Index([period.label for period in network.periods]).get_indexer(positions["time"])
+    node = pd.Index(network.nodes).get_indexer(positions["node"])
+    return positions.assign(ties=ties[period, node])
+
+
+def core_limits(positions: pd.DataFrame, columns: list[str], *, core: bool = True) -> np.ndarray:
+    """The (low, high) of each column, around the `core` of nodes that have `ties`, or all.
+
+    A node with none is only known to be far from the rest, and would shrink them to a dot.
+    """
+    everyone = positions[columns].to_numpy()
+    tied = everyone[positions["ties"] > 0]
+    centre = np.median(tied, axis=0)
+    reach = np.quantile(np.abs(tied - centre).max(axis=1), _CORE_SHARE)
+    low, high = everyone.min(axis=0), everyone.max(axis=0)
+    if not core or (high - low).max() / 2 <= _WORTH_SHOWING_ALL * reach:
+        centre, reach = (low + high) / 2, (high - low).max() / 2
+    return centre[:, None] + _MARGIN * (reach or 1.0) * np.array([-1, 1])
