@@ -76,7 +76,9 @@ def breaks(result: Any) -> Figure:
     for name, selected, colour in [("selected", True, BLUE), ("not selected", False, NO_GROUP)]:
         rows = table[table["selected"] == selected]
         if len(rows):
-            bars[name] = axes.bar(rows["time"].map(place), rows["probability"], width, color=colour)[0]
+            bars[name] = axes.bar(
+                rows["time"].map(place), rows["probability"], width, color=colour
+            )[0]
     axes.set(ylim=(0, 1), ylabel="Probability of a break", xlabel="First period of the new regime")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")

@@ -1,0 +1,125 @@
+"""The parts of a report that all latent space models share."""
+
+from typing import TYPE_CHECKING
+
+from hemicycle.data.wording import counted
+from hemicycle.inference.sentences import in_series
+from hemicycle.plot import latent as figures
+from hemicycle.plot.network import densities
+from hemicycle.plot.posterior import checks
+from hemicycle.reporting.content import Block, Chart, Check, Section, Table
+from hemicycle.reporting.data import data_check
+from hemicycle.reporting.latent_map import animated_map
+from hemicycle.reporting.sampled import CONVERGENCE_METHOD, convergence_check, trace_chart
+
+if TYPE_CHECKING:
+    from hemicycle.models.latent.result import LatentResult
+
+# A sound model leaves about one statistic in twenty outside its 95% interval.
+_TOLERATED_MISSES = 0.1
+_TIES = {
+    "bernoulli": "Each tie is a Bernoulli draw whose log odds",
+    "poisson": "Each tie is a Poisson count whose log mean",
+    "negative_binomial": "Each tie is a negative binomial count whose log mean",
+    "normal": "Each tie is a normal draw whose mean",
+}
+
+
+def trust_checks(result: "LatentResult") -> list[Check]:
+    """Convergence, predictive checks, and what was dropped."""
+    return [
+        convergence_check(result),
+        _predictive_check(result),
+        data_check([*result.network.notes, *result.notes()]),
+    ]
+
+
+def _predictive_check(result: "LatentResult") -> Check:
+    table = result.checks()
+    misses = table[~table["observed"].between(table["lower"], table["upper"])]
+    passed = len(misses) <= _TOLERATED_MISSES * len(table)
+    text = (
+        f"Of {len(table):,} statistics of the observed network, {len(table) - len(misses):,} lie "
+        "within the 95% range of networks drawn from the fit."
+    )
+    if not passed:
+        worst = misses["statistic"].value_counts().head(3)
+        parts = [f"{name} ({counted(count, 'period')})" for name, count in worst.items()]
+        text += (
+            f" That is more than one miss in ten, most often in {in_series(parts)}. "
+            "The figure under Fit shows how large the misses are."
+        )
+    return Check("Predictive checks", text, passed)
+
+
+def map_section(result: "LatentResult") -> Section:
+    """The animated map, and its still versions."""
+    table, dimensions = result.positions(), result.model.dimensions
+    blocks: list[Block] = [f"The map's orientation is a convention. {result.orientation()}"]
+    if dimensions > 2:
+        blocks.append(f"The figures show the first two of {dimensions} dimensions.")
+    if dimensions > 1:
+        caption = (
+            "Posterior mean positions. Faint nodes have no tie in the period, so the data say "
+            "that they are far from the rest, but little about where."
+        )
+        blocks += [
+            animated_map(table, result.network),
+            Chart("positions", figures.positions(result), caption),
+        ]
+    caption = "Each node's mean position on the first dimension. Bold lines are group medians."
+    return Section("Map", [*blocks, Chart("trajectories", figures.trajectories(result), caption)])
+
+
+def distance_section(result: "LatentResult") -> Section:
+    """Observed densities beside latent distances."""
+    observed = "The share of pairs that are tied, as observed. No model enters this figure."
+    latent = "Mean latent distance between two nodes, with 95% intervals."
+    return Section(
+        "Ties and distances",
+        [
+            Chart("densities", densities(result), observed),
+            Chart("distances", figures.distances(result), latent),
+        ],
+    )
+
+
+def fit_section(result: "LatentResult") -> Section:
+    """Predictive checks, traces, AUC and information criteria."""
+    caption = "Statistics of the observed network beside those of networks drawn from the fit."
+    criteria = (
+        "Information criteria, where lower is better. The error is Monte Carlo error for DIC, "
+        "and the standard error over pairs for WAIC."
+    )
+    return Section(
+        "Fit",
+        [
+            Chart("checks", checks(result), caption),
+            trace_chart(result),
+            Table(result.criteria(), criteria),
+            Table(result.auc(), "In-sample AUC by period", folded=True),
+        ],
+    )
+
+
+def tie_method(result: "LatentResult", *own_terms: str) -> str:
+    """How ties depend on positions. `own_terms` are what the model adds to the predictor."""
+    model = result.model
+    terms = [*own_terms, *(f"the covariate {name}" for name in model.covariates)]
+    terms += ["an effect for each of the two nodes"] * model.sociality
+    return (
+        f"{_TIES[model.family]} is an intercept (alpha), less the distance between its two nodes "
+        f"in a latent space of {counted(model.dimensions, 'dimension')}"
+        + (f", plus {in_series(terms)}." if terms else ".")
+    )
+
+
+def sampling_method(result: "LatentResult") -> str:
+    """How the posterior was sampled."""
+    run = result.run
+    return (
+        f"We sampled the posterior with Hamiltonian Monte Carlo in Hemicycle {run['version']}: "
+        f"{counted(run['sampling']['chains'], 'chain')}, each with {run['sampling']['warmup']:,} "
+        f"warm-up iterations and {counted(run['draws'], 'draw')}, from seed {run['seed']}. "
+        f"Positions were aligned across draws after sampling. {CONVERGENCE_METHOD}"
+    )

@@ -1,0 +1,43 @@
+"""The parts of a report that every sampled model shares."""
+
+from collections.abc import Sequence
+
+from hemicycle.inference.diagnostics import LARGEST_R_HAT, LEAST_ESS
+from hemicycle.inference.sampled import SampledResult
+from hemicycle.plot.posterior import traces
+from hemicycle.reporting.content import Chart, Check, Table
+
+CONVERGENCE_METHOD = (
+    "Intervals are central 95% posterior intervals. A fit counts as converged when each global "
+    f"parameter has a rank-normalised split R-hat of at most {LARGEST_R_HAT}, and bulk and tail "
+    f"effective sample sizes of at least {LEAST_ESS} (Vehtari and colleagues)."
+)
+CONVERGENCE_REFERENCE = (
+    "Vehtari, Gelman, Simpson, Carpenter and Bürkner, “Rank-normalization, folding, and "
+    "localization: an improved R-hat for assessing convergence of MCMC”."
+)
+
+_MOST_UNFOLDED_ROWS = 24
+
+
+def convergence_check(result: SampledResult) -> Check:
+    """Whether the chains converged."""
+    return Check("Convergence", result.convergence(), result.converged)
+
+
+def convergence_notice(result: SampledResult) -> str:
+    """A warning for the top of the page, or nothing."""
+    return "" if result.converged else "Every estimate on this page is provisional. Do not cite it."
+
+
+def summary_table(result: SampledResult, glossary: Sequence[str] = ()) -> Table:
+    """The global parameters. `glossary` has a sentence on what each name means."""
+    summary = result.summary()
+    caption = " ".join(["Posterior means and 95% intervals.", *glossary])
+    return Table(summary, caption, folded=len(summary) > _MOST_UNFOLDED_ROWS)
+
+
+def trace_chart(result: SampledResult) -> Chart:
+    """The chains' draws."""
+    caption = "Draws after warm-up, a colour a chain. Chains that agree overlap, with no drift."
+    return Chart("traces", traces(result), caption)
