@@ -27,10 +27,12 @@ def run_analysis(
     *,
     describe: "Callable[[AnyResult], Content] | None" = None,
     table: "Callable[[AnyResult], pd.DataFrame] | None" = None,
+    more_tables: "Callable[[AnyResult], dict[str, pd.DataFrame]] | None" = None,
 ) -> None:
     """Run `compute(progress, checkpoint)` for the command `name`, and write its folder.
 
     `describe` replaces the report's content, and `table` the summary shown in the terminal.
+    `more_tables` are written beside the result's own.
     """
     from hemicycle.reporting.content import content_of
     from hemicycle.workflows.folder import unused_path
@@ -42,7 +44,12 @@ def run_analysis(
         with terminal.progress_display() as progress:
             result = compute(progress, folder.checkpoint)
             result = with_command(result, reproducing_command(result.run.get("seed")))
-            folder.write(result, describe=describe or content_of, progress=progress)
+            folder.write(
+                result,
+                describe=describe or content_of,
+                more_tables=more_tables(result) if more_tables else None,
+                progress=progress,
+            )
     except KeyboardInterrupt as interruption:
         if folder.checkpoint.exists():
             interruption.add_note("Run the same command again to resume.")

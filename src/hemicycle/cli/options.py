@@ -1,5 +1,6 @@
 """The options that commands share. A command takes each set as one keyword argument."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,6 +14,7 @@ PREPARATION = Group("Preparing the data", sort_key=2)
 SAMPLING = Group("Sampling", sort_key=3)
 OUTPUT = Group("Output", sort_key=4)
 
+Family = Literal["bernoulli", "poisson", "negative_binomial", "normal"]
 FigureFormat = Literal["pdf", "svg", "png"]
 
 Inputs = Annotated[
@@ -107,3 +109,15 @@ def break_count(text: str) -> int | Literal["auto"]:
     if not text.isdecimal():
         raise InputError(f"--breaks takes a whole number or 'auto', and not {text!r}.")
     return int(text)
+
+
+def named_numbers(option: str, text: str) -> dict[str, float]:
+    """The values in `a=1,b[x, y]=2`, where a comma in brackets is part of a name."""
+    numbers = {}
+    for part in filter(str.strip, re.split(r",(?![^\[]*\])", text)):
+        name, _, value = part.partition("=")
+        try:
+            numbers[name.strip()] = float(value)
+        except ValueError:
+            raise InputError(f"{option} takes NAME=NUMBER, and not {part!r}.") from None
+    return numbers

@@ -5,7 +5,7 @@ import pandas as pd
 
 from hemicycle.data.network import Network
 
-_CORE_SHARE = 0.9
+_CORE_SHARE = 0.95
 _WORTH_SHOWING_ALL = 1.6
 _MARGIN = 1.08
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from hemicycle.inference.sentences import capitalised, in_series
+from hemicycle.inference.sentences import in_series
 from hemicycle.plot.clsna import forces, forces_over_time, persistence
 from hemicycle.plot.posterior import breaks
 from hemicycle.reporting import latent, sampled
@@ -56,8 +56,8 @@ def _has_forces(result: "CLSNAResult") -> bool:
 
 def _estimates(result: "CLSNAResult", truth: Mapping[str, float] | None) -> Section:
     fitted = {name.partition("[")[0] for name in result.draws()}
-    glossary = "; ".join(f"{name}: {text}" for name, text in _MEANINGS.items() if name in fitted)
-    summary = sampled.summary_table(result, [f"Key: {glossary}."])
+    glossary = "; ".join(f"{name} is {text}" for name, text in _MEANINGS.items() if name in fitted)
+    summary = sampled.summary_table(result, [f"({glossary}.)"])
     if not _has_forces(result):
         return Section("Estimates", [summary])
     reading = (
@@ -76,14 +76,13 @@ def _estimates(result: "CLSNAResult", truth: Mapping[str, float] | None) -> Sect
 def _contrasts(result: "CLSNAResult") -> Table:
     table = result.contrasts()
     stretch = ["stretch"] * (table["stretch"].nunique() > 1)
-    table["statement"] = "Is it so that " + table["statement"] + "?"
     caption = (
-        "Each question as a contrast, which is above zero if the answer is yes, with the "
-        "probability of yes. An interval that spans zero leaves the question open."
+        "Contrasts. Each is above zero if its hypothesis holds; a 95% interval that spans zero "
+        "leaves the question open."
     )
     shown = table[[*stretch, "statement", "probability", "mean", "lower", "upper"]]
     folded = len(table) > _MOST_UNFOLDED_CONTRASTS or not result.converged
-    return Table(shown.rename(columns={"statement": "question"}), caption, folded)
+    return Table(shown.rename(columns={"statement": "hypothesis"}), caption, folded)
 
 
 def _change_points(result: "CLSNAResult") -> Section:
@@ -109,7 +108,7 @@ def _change_points(result: "CLSNAResult") -> Section:
 def _method(result: "CLSNAResult") -> str:
     model = result.model
     lag = ["a term for the same pair's tie in the period before (delta)"] * model.persistence
-    moved = "moves each node toward or away from the mean position of its earlier ties"
+    moved = "moves each node toward or away from those it was last tied to"
     movement = {
         "none": "Forces were switched off, so positions follow a normal random walk.",
         "shared": f"Each period {moved}, by one force for each group's own members and one "
@@ -117,20 +116,18 @@ def _method(result: "CLSNAResult") -> str:
         "pairwise": f"Each period {moved}, by a force for each ordered pair of groups, and adds "
         "normal noise.",
     }[model.forces]
-    choices = [
-        "the SD of that noise (sigma) was "
-        + ("estimated" if model.sigma is None else f"fixed at {model.sigma:g}"),
-        f"each pair entered the likelihood {'twice' if model.pair_weight(result.network) > 1 else 'once'}"
-        + (" in each direction" if result.network.directed else ""),
-        f"the priors were {'those of the paper' if model.priors == 'published' else 'the defaults'}",
-    ]
+    twice = model.pair_weight(result.network) > 1
+    times = "once in each direction" if result.network.directed else "twice" if twice else "once"
+    sigma = "estimated" if model.sigma is None else f"fixed at {model.sigma:g}"
+    priors = "those of the paper" if model.priors == "published" else "Hemicycle's defaults"
     sentences = [
         "We fitted the coevolving latent space network with attractors (Zhu and colleagues).",
         latent.tie_method(result, *lag),
         movement,
-        capitalised(in_series(choices)) + ".",
+        f"The SD of each step (sigma) was {sigma}, each pair entered the likelihood {times}, and "
+        f"the priors were {priors}.",
     ]
-    if model.pair_weight(result.network) > 1:
+    if twice:
         sentences.append("Counting pairs twice, as the paper does, makes intervals too narrow.")
     if model.breaks_at:
         sentences.append(f"Parameters were free to change at {in_series(model.breaks_at)}.")

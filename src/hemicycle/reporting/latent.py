@@ -45,10 +45,10 @@ def _predictive_check(result: "LatentResult") -> Check:
     if not passed:
         worst = misses["statistic"].value_counts().head(3)
         parts = [f"{name} ({counted(count, 'period')})" for name, count in worst.items()]
-        text += (
-            f" That is more than one miss in ten, most often in {in_series(parts)}. "
-            "The figure under Fit shows how large the misses are."
-        )
+        size = (misses["mean"] / misses["observed"].where(misses["observed"] != 0) - 1).abs()
+        text += f" More than one in ten lie outside, most often {in_series(parts)}."
+        if size.notna().any():
+            text += f" The median miss is {size.median():.1%} of the observed value."
     return Check("Predictive checks", text, passed)
 
 
@@ -67,7 +67,10 @@ def map_section(result: "LatentResult") -> Section:
             animated_map(table, result.network),
             Chart("positions", figures.positions(result), caption),
         ]
-    caption = "Each node's mean position on the first dimension. Bold lines are group medians."
+    caption = (
+        "Each node's mean position on the first dimension. Bold lines are group medians, and the "
+        "axis closes in on the nodes that have ties."
+    )
     return Section("Map", [*blocks, Chart("trajectories", figures.trajectories(result), caption)])
 
 

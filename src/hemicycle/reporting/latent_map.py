@@ -12,7 +12,7 @@ _SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down", "cros
 _CAPTION = (
     "The latent map over time. Nodes that are close are likely to be tied; faint ones have no "
     "tie in the period. Hover for a name and its uncertainty, search for a trail, drag to zoom, "
-    "and double-click to switch between the core and the whole map."
+    "and double-click to switch between the core, where it opens, and the whole map."
 )
 
 

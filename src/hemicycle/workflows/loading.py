@@ -24,6 +24,8 @@ def load(path: str | PathLike[str]) -> Any:
     """Open a saved network, set of votes or articles, or result."""
     tree = storage.read(path)
     kind = str(tree.attrs["kind"])
+    if kind == "checkpoint":
+        raise StorageError(f"{path} is an unfinished fit. Repeat its command to finish it.")
     if kind not in _CLASSES:
         raise StorageError(
             f"{path} holds a {kind!r}, which this version of Hemicycle cannot open. Upgrade it."

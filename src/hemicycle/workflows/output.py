@@ -1,10 +1,12 @@
 """The output folder of an analysis: result, report, record, tables and figures."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
+
+import pandas as pd
 
 from hemicycle import storage
 from hemicycle.inference.result import Result
@@ -12,6 +14,7 @@ from hemicycle.io.export import write_csv
 from hemicycle.progress import Progress, Step, silent
 from hemicycle.reporting.content import Chart, Content, content_of
 from hemicycle.reporting.page import render
+from hemicycle.reporting.tables import to_latex, to_markdown
 from hemicycle.workflows.folder import atomic_folder, check_folder
 
 AnyResult = TypeVar("AnyResult", bound=Result)
@@ -42,14 +45,17 @@ class OutputFolder:
         result: AnyResult,
         *,
         describe: Callable[[AnyResult], Content] = content_of,
+        more_tables: Mapping[str, pd.DataFrame] | None = None,
         progress: Progress = silent,
     ) -> None:
         """Write everything, and only then remove the checkpoint."""
         with atomic_folder(self.path, result.run, overwrite=self.overwrite) as draft:
             progress(Step("Writing the tables"))
             result.save(draft / "result.nc")
-            for stem, table in result.tables().items():
+            for stem, table in {**result.tables(), **(more_tables or {})}.items():
                 write_csv(table, draft / f"{stem}.csv")
+            for name, convert in {"summary.md": to_markdown, "summary.tex": to_latex}.items():
+                (draft / name).write_text(convert(result), encoding="utf-8")
             progress(Step("Writing the report"))
             content = describe(result)
             (draft / "report.html").write_text(render(result, content), encoding="utf-8")

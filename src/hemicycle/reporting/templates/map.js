@@ -25,17 +25,23 @@ document.querySelectorAll(".map").forEach((map) => {
   function groupTrace(period, group, index) {
     const rows = [...period.node.keys()].filter((row) => period.group[row] === index);
     return {
-      type: "scatter", mode: "markers", name: asText(group.name), hoverinfo: "text",
+      type: "scatter", mode: "markers", hoverinfo: "text", legendgroup: `${index}`, showlegend: false,
       ids: rows.map((row) => String(period.node[row])),
       x: rows.map((row) => period.x1[row]),
       y: rows.map((row) => period.x2[row]),
       hovertext: rows.map((row) => hoverText(period, row)),
       marker: {
-        color: group.colour, symbol: group.symbol, size: 8, line: { width: 0 },
+        color: group.colour, symbol: group.symbol, size: 9, line: { width: 0 },
         opacity: rows.map((row) => (period.ties[row] ? 0.8 : 0.25) * (chosen < 0 ? 1 : 0.5)),
       },
     };
   }
+
+  // A trace's own key would take on the faintness of its first point.
+  const keys = groups.map(({ name, colour, symbol }, index) => ({
+    type: "scatter", mode: "markers", name: asText(name), legendgroup: `${index}`,
+    x: [null], y: [null], marker: { color: colour, symbol, size: 10 },
+  }));
 
   function trailTraces(current) {
     const stops = periods
@@ -130,13 +136,13 @@ document.querySelectorAll(".map").forEach((map) => {
   const axis = (title, range) => ({
     title: { text: title, standoff: 6 }, range: [...range], zeroline: false, gridcolor: "#eef0f3",
   });
-  Plotly.newPlot(stage, traces(), {
+  Plotly.newPlot(stage, [...traces(), ...keys], {
     xaxis: axis("Dimension 1", limits[0]),
     yaxis: { ...axis("Dimension 2", limits[1]), scaleanchor: "x" },
     margin: { l: 48, r: 10, t: 10, b: 42 },
     font: { family: getComputedStyle(map).fontFamily, color: INK },
     showlegend: groups.length > 1,
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", tracegroupgap: 0 },
     hovermode: "closest",
     hoverlabel: { bgcolor: "#fff", font: { color: INK } },
   }, { responsive: true, displayModeBar: false, showTips: false });

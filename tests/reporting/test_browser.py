@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from reporting.fits import AWKWARD_GROUPS, MARKUP, short_fit
+
+import hemicycle as hc
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return short_fit(breaks="auto")
+
+
+@pytest.fixture(scope="module")
+def report(fit, tmp_path_factory):
+    path = tmp_path_factory.mktemp("browser") / "report.html"
+    hc.report(fit, path)
+    return path
+
+
+def drawn(page, name=None):
+    """The x values of the first trace, or of the named one."""
+    return page.evaluate(
+        "name => document.querySelector('.stage').data.find(t => !name || t.name === name).x", name
+    )
+
+
+def first_group(fit, time):
+    table = fit.positions()
+    return table.loc[(table["time"] == time) & (table["group"] == AWKWARD_GROUPS[0]), "x1"]
+
+
+def settle(page):
+    page.wait_for_function("!document.querySelector('.stage')._transitionData._frameQueue?.length")
+    page.wait_for_timeout(150)
+
+
+def test_the_slider_and_play_show_each_periods_positions(open_page, report, fit):
+    page = open_page(report)
+    page.get_by_label("Period", exact=True).fill("2")
+    expect(page.locator(".period")).to_have_text("2012")
+    settle(page)
+    np.testing.assert_allclose(drawn(page), first_group(fit, "2012"), atol=1e-3)
+
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".period")).to_have_text("2014")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    settle(page)
+    np.testing.assert_allclose(drawn(page), first_group(fit, "2014"), atol=1e-3)
+
+
+def test_search_ignores_accents_and_draws_the_trail(open_page, report, fit):
+    page = open_page(report)
+    page.get_by_label("Find by name").fill("michal zolc")
+    expect(page.locator(".found")).to_contain_text("Michał Żółć")
+    settle(page)
+    path = fit.positions().query("label == 'Michał Żółć'")["x1"]
+    np.testing.assert_allclose(drawn(page, "trail"), path, atol=1e-3)
+
+    page.get_by_label("Find by name").fill("nobody")
+    expect(page.locator(".found")).to_have_text("No name matches.")
+    settle(page)
+    assert drawn(page, "trail") == []
+
+
+def test_markup_in_labels_stays_text_in_the_legend_and_on_hover(open_page, report):
+    page = open_page(report)
+    page.get_by_label("Find by name").fill(MARKUP)
+    settle(page)
+    page.locator(".scatterlayer .trace:has(.errorbar) .point").hover(force=True)
+    hover = page.locator(".hovertext")
+    for text in (MARKUP, AWKWARD_GROUPS[0], "SD"):
+        expect(hover).to_contain_text(text)
+    expect(page.locator(".legendtext")).to_have_text(list(AWKWARD_GROUPS))
+    assert page.evaluate("window.injected") is None
+
+
+def test_a_phone_needs_no_sideways_scrolling_and_shows_every_figure(open_page, report):
+    page = open_page(report, width=360)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 10
