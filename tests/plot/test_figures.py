@@ -59,9 +59,9 @@ def test_a_force_is_hollow_exactly_when_its_interval_spans_zero():
 def test_forces_and_persistence_over_time_are_the_fits_own(fit):
     means = fit.by_period().set_index("parameter")["mean"]
     force = line_of_first_group(hc.plot.forces_over_time(fit))
-    np.testing.assert_allclose(force.get_ydata()[::2], means[f"gamma_within[{FIRST}]"])
+    np.testing.assert_allclose(force.get_ydata(), means[f"gamma_within[{FIRST}]"].iloc[1:])
     delta = hc.plot.persistence(fit).axes[0].lines[0]
-    np.testing.assert_allclose(delta.get_ydata()[::2], means["delta"])
+    np.testing.assert_allclose(delta.get_ydata(), means["delta"].iloc[1:])
 
 
 def test_break_probabilities_stand_over_their_periods(fit):

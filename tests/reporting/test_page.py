@@ -1,6 +1,9 @@
 import re
+from base64 import b64decode
+from io import BytesIO
 
 import pytest
+from fontTools.ttLib import TTFont
 from reporting.fits import AWKWARD_GROUPS, MARKUP, awkward_network, short_fit
 
 import hemicycle as hc
@@ -64,3 +67,8 @@ def test_a_network_has_no_report(tmp_path):
     with pytest.raises(InputError, match="Fit a model first"):
         hc.report(awkward_network(), tmp_path / "report.html")
     assert not list(tmp_path.iterdir())
+
+
+def test_the_page_carries_its_own_korean_letters(page):
+    font = TTFont(BytesIO(b64decode(re.search(r"font/ttf;base64,([^)]+)", page)[1])))
+    assert set(map(ord, "김철수국민의힘")) <= set(font.getBestCmap())

@@ -51,3 +51,8 @@ def test_latex_keeps_labels_as_text():
         r"\bottomrule",
         r"\end{tabular}",
     ]
+
+
+def test_a_probability_is_never_shown_as_certain():
+    rows = cells(pd.DataFrame({"probability": [0.0, 0.5, 0.9996]})).rows
+    assert rows == [("< 0.001",), ("0.500",), ("> 0.999",)]

@@ -1,6 +1,6 @@
 """Figures of the forces in a CLSNA fit."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from hemicycle.errors import ModelError
 from hemicycle.inference.diagnostics import interval
 from hemicycle.inference.draws import Quantity, quantity
-from hemicycle.plot.colours import BETWEEN, INK, MUTED, group_colours
+from hemicycle.plot.colours import BETWEEN, INK, MUTED, group_colours, group_markers
 from hemicycle.plot.labels import legend_above, shortened, time_axis
 from hemicycle.plot.style import one_panel, panels, styled
 
@@ -29,7 +29,7 @@ def _forces(result: "CLSNAResult") -> list[Quantity]:
 
 
 def _title(force: Quantity) -> str:
-    groups = [shortened(label, 20) for _, label in force.labels]
+    groups = [shortened(label, 24) for _, label in force.labels]
     if force.variable == "gamma_within":
         return f"within {groups[0]}"
     return " toward ".join(groups) or "between groups"
@@ -74,19 +74,20 @@ def _draw_interval(axes: Axes, row: int, draws: np.ndarray, colour: str) -> None
     axes.plot(bounds["mean"], row, "o", color=colour, ms=6.5, mfc=colour if is_clear else "white")
 
 
-def _over_time(result: "CLSNAResult", names: Iterable[Quantity]) -> tuple[Figure, Axes, list[Any]]:
+def _over_time(result: "CLSNAResult", names: list[Quantity]) -> tuple[Figure, Axes, list[Any]]:
+    """Means and intervals side by side, from the second period: the first has no past."""
     figure, axes = one_panel(3.0)
     table = result.by_period()
     times = np.array(list(time_axis(axes, result.network.periods).values()))
-    edges = np.insert(axes.get_xlim(), 1, (times[1:] + times[:-1]) / 2)
+    step = min(0.14, 0.7 / len(names)) * np.diff(times).min()
     lines = []
-    for name in names:
-        rows, colour = table[table["parameter"] == name.name], _colour(name, result.network.groups)
-        axes.stairs(rows["upper"], edges, baseline=rows["lower"], fill=True, fc=colour, alpha=0.16)
-        dashes = "--" if name.variable == "gamma_between" else "-"
-        lines += axes.plot(edges.repeat(2)[1:-1], rows["mean"].repeat(2), color=colour, ls=dashes)
-    axes.axhline(0, color=MUTED, lw=0.8)
-    axes.use_sticky_edges = False
+    for index, name in enumerate(names):
+        rows = table[table["parameter"] == name.name].iloc[1:]
+        places = times[1:] + step * (index - (len(names) - 1) / 2)
+        colour = _colour(name, result.network.groups)
+        axes.vlines(places, rows["lower"], rows["upper"], color=colour, lw=1.4)
+        marker = group_markers(result.network.groups)[name.labels[-1][1]] if name.labels else "D"
+        lines += axes.plot(places, rows["mean"], color=colour, lw=0.6, marker=marker, ms=4.5)
     axes.grid(axis="y")
     return figure, axes, lines
 
@@ -96,6 +97,7 @@ def forces_over_time(result: "CLSNAResult") -> Figure:
     """Each force by period, with 95% intervals, averaged over where the breaks may lie."""
     names = _forces(result)
     figure, axes, lines = _over_time(result, names)
+    axes.axhline(0, color=MUTED, lw=0.8)
     axes.set_ylabel("Force (below zero: repulsion)")
     legend_above(figure, dict(zip(map(_title, names), lines, strict=True)))
     return figure

@@ -19,7 +19,10 @@ _OFFSETS = [(x * reach, y * reach) for reach in (4, 12, 22) for y in (0, 1, -1) 
 def shortened(label: str, most: int = 32) -> str:
     """A label on one line, cut to fit. The blank group is given a name."""
     label = "(no group)" if label == UNKNOWN_LABEL else " ".join(label.split())
-    return label if len(label) <= most else label[: most - 1] + "…"
+    tail = most // 4  # labels that begin alike often differ at the end
+    return (
+        label if len(label) <= most else f"{label[: most - tail - 1]}…{label[len(label) - tail :]}"
+    )
 
 
 def time_axis(axes: Axes, periods: Sequence[Period]) -> dict[str, float]:

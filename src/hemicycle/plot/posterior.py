@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from hemicycle.data.wording import listed, with_near_matches
 from hemicycle.errors import InputError
-from hemicycle.plot.colours import BLUE, INK, NO_GROUP
+from hemicycle.plot.colours import INK, NO_GROUP
 from hemicycle.plot.labels import legend_above, shortened, time_axis
 from hemicycle.plot.style import one_panel, panels, styled
 
@@ -37,7 +37,7 @@ def traces(result: Any, parameters: Sequence[str] | None = None) -> Figure:
         kept = np.arange(0, count, -(-count // _MOST_TRACED_DRAWS))
         axes.set_prop_cycle(color=_CHAIN_COLOURS)
         axes.plot(kept + 1, draws[name][:, kept].T, lw=0.5, alpha=0.75)
-        axes.set_title(shortened(name, 34), size=8.5)
+        axes.set_title(shortened(name, 30), size=8.5)
         if np.isfinite(r_hat.get(name, np.nan)):
             axes.set_title(f"R-hat {r_hat[name]:.3f}", loc="right", size=7.5)
         axes.margins(x=0)
@@ -73,13 +73,13 @@ def breaks(result: Any) -> Figure:
     place = time_axis(axes, result.network.periods)
     width = 0.7 * np.diff(list(place.values())).min()
     bars = {}
-    for name, selected, colour in [("selected", True, BLUE), ("not selected", False, NO_GROUP)]:
+    for name, selected, colour in [("selected", True, INK), ("not selected", False, NO_GROUP)]:
         rows = table[table["selected"] == selected]
         if len(rows):
             bars[name] = axes.bar(
                 rows["time"].map(place), rows["probability"], width, color=colour
             )[0]
-    axes.set(ylim=(0, 1), ylabel="Probability of a break", xlabel="First period of the new regime")
+    axes.set(ylim=(0, 1), ylabel="Probability of a break", xlabel="First period after the break")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")
     legend_above(figure, bars)

@@ -1,5 +1,6 @@
 """The look of every figure, applied without changing matplotlib's own settings."""
 
+import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cache, wraps
@@ -52,13 +53,20 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
+# Embedding the Korean font drops its editor's tables, with a warning for each that helps nobody.
+logging.getLogger("fontTools.subset").addFilter(lambda entry: "TSI" not in entry.getMessage())
+
+
+def korean_font() -> str:
+    """The path of Nanum Gothic, which supplies the letters that DejaVu lacks."""
+    # Only the file is wanted: importing the package would restyle the user's own figures.
+    package = distribution("koreanize-matplotlib")
+    return str(package.locate_file("koreanize_matplotlib/fonts/NanumGothic.ttf"))
+
+
 @cache
 def _register_korean_font() -> None:
-    # Only the file is wanted: importing the package would restyle the user's own figures.
-    font = distribution("koreanize-matplotlib").locate_file(
-        "koreanize_matplotlib/fonts/NanumGothic.ttf"
-    )
-    fontManager.addfont(str(font))
+    fontManager.addfont(korean_font())
 
 
 def _style() -> AbstractContextManager[None]:

@@ -57,7 +57,7 @@ def _has_forces(result: "CLSNAResult") -> bool:
 def _estimates(result: "CLSNAResult", truth: Mapping[str, float] | None) -> Section:
     fitted = {name.partition("[")[0] for name in result.draws()}
     glossary = "; ".join(f"{name} is {text}" for name, text in _MEANINGS.items() if name in fitted)
-    summary = sampled.summary_table(result, [f"({glossary}.)"])
+    summary = sampled.summary_table(result, [f"Here {glossary}."])
     if not _has_forces(result):
         return Section("Estimates", [summary])
     reading = (

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from hemicycle.errors import InputError
 from hemicycle.inference.result import Result
@@ -95,4 +96,7 @@ def content_of(result: Result) -> Content:
             f"A report needs the result of an analysis, and not a {type(result).__name__}. "
             "Fit a model first, and give its result.nc."
         )
-    return import_module(f"hemicycle.reporting.{_HOMES[result.kind]}").content(result)
+    module = import_module(f"hemicycle.reporting.{_HOMES[result.kind]}")
+    # On a busy machine, BLAS threads make many small products ten times slower.
+    with threadpool_limits(limits=1):
+        return module.content(result)

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from hemicycle import __version__, storage
 from hemicycle.inference.result import Result
 from hemicycle.reporting.content import AnimatedMap, Content, content_of
+from hemicycle.reporting.fonts import hangul_style
 from hemicycle.reporting.tables import cells
 
 if TYPE_CHECKING:
@@ -32,8 +33,8 @@ def render(result: Result, content: Content) -> str:
     """The page: finding, checks, sections, methods, and how to make it again."""
     run = result.run
     has_map = any(isinstance(block, AnimatedMap) for block in content.blocks())
-    page = _templates().get_template("page.html")
-    return page.render(
+    template = _templates().get_template("page.html")
+    page = template.render(
         content=content,
         finding=result.finding(),
         command=run.get("command"),
@@ -41,6 +42,7 @@ def render(result: Result, content: Content) -> str:
         plotly=_plotly_source() if has_map else None,
         version=__version__,
     )
+    return page.replace("</head>", f"{hangul_style(page)}</head>", 1)
 
 
 @cache

@@ -14,11 +14,12 @@ _HEADINGS = {
     "ess_bulk": "Bulk ESS",
     "ess_tail": "Tail ESS",
     "p_value": "p",
+    "probability_rose": "P(rose)",
     "r_hat": "R-hat",
     "sd": "SD",
     "se": "SE",
 }
-_DECIMALS = {"auc": 3, "ess_bulk": 0, "ess_tail": 0, "p_value": 3, "probability": 3, "r_hat": 3}
+_DECIMALS = {"auc": 3, "ess_bulk": 0, "ess_tail": 0, "r_hat": 3}
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: "{" + character + "}" for character in "[]*"},  # these would extend a `\\`
@@ -54,7 +55,7 @@ def number(value: float, decimals: int | None = None) -> str:
 def cells(frame: pd.DataFrame) -> Cells:
     """Headings and rounded values. Every format of a table starts here."""
     names = [str(name) for name in frame.columns]
-    columns = [_as_text(frame.iloc[:, at], _DECIMALS.get(name)) for at, name in enumerate(names)]
+    columns = [_as_text(frame.iloc[:, at], name) for at, name in enumerate(names)]
     headings = [
         _HEADINGS.get(name, name[:1].upper() + name[1:].replace("_", " ")) for name in names
     ]
@@ -62,11 +63,15 @@ def cells(frame: pd.DataFrame) -> Cells:
     return Cells(headings, list(zip(*columns, strict=True)), numeric)
 
 
-def _as_text(column: pd.Series, decimals: int | None) -> list[str]:
+def _as_text(column: pd.Series, name: str) -> list[str]:
     if column.dtype.kind == "b":
         return ["–" if pd.isna(value) else "yes" if value else "no" for value in column]
+    if column.dtype.kind == "f" and name.startswith("probability"):
+        # No finite number of draws shows a probability of 0 or 1.
+        return ["> 0.999" if p > 0.999 else "< 0.001" if p < 0.001 else number(p) for p in column]
     if column.dtype.kind in "iuf":
-        return [number(value, decimals if column.dtype.kind == "f" else 0) for value in column]
+        decimals = _DECIMALS.get(name) if column.dtype.kind == "f" else 0
+        return [number(value, decimals) for value in column]
     return ["–" if pd.isna(value) else " ".join(str(value).split()) for value in column]
 
 

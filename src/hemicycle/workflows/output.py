@@ -50,16 +50,16 @@ class OutputFolder:
     ) -> None:
         """Write everything, and only then remove the checkpoint."""
         with atomic_folder(self.path, result.run, overwrite=self.overwrite) as draft:
+            progress(Step("Writing the report"))
+            content = describe(result)
+            (draft / "report.html").write_text(render(result, content), encoding="utf-8")
+            save_figures(content, draft, self.figures)
             progress(Step("Writing the tables"))
             result.save(draft / "result.nc")
             for stem, table in {**result.tables(), **(more_tables or {})}.items():
                 write_csv(table, draft / f"{stem}.csv")
             for name, convert in {"summary.md": to_markdown, "summary.tex": to_latex}.items():
                 (draft / name).write_text(convert(result), encoding="utf-8")
-            progress(Step("Writing the report"))
-            content = describe(result)
-            (draft / "report.html").write_text(render(result, content), encoding="utf-8")
-            save_figures(content, draft, self.figures)
         self.checkpoint.unlink(missing_ok=True)
 
 

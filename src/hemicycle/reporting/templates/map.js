@@ -10,8 +10,8 @@ document.querySelectorAll(".map").forEach((map) => {
   let chosen = -1;
   let timer = null;
 
-  // Plotly reads tags and entities in any text that it is given.
-  const asText = (text) => text.replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+  // Plotly reads tags, entities and formulas in any text that it is given.
+  const asText = (text) => text.replace(/[&<>$]/g, (character) => `&#${character.charCodeAt(0)};`);
   const folded = (text) =>
     text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").replace(/ł/g, "l").trim();
   const foldedNames = names.map(folded);
@@ -74,8 +74,9 @@ document.querySelectorAll(".map").forEach((map) => {
     const period = periods[slider.value];
     periodLabel.textContent = period.label;
     slider.setAttribute("aria-valuetext", period.label);
-    const state = period.node.includes(chosen) ? "the ring, with one SD each way" : "not present";
-    found.textContent = chosen >= 0 ? `${names[chosen]}: ${state} in ${period.label}.`
+    found.textContent = period.node.includes(chosen)
+      ? `The ring marks ${names[chosen]} in ${period.label}, with bars of one SD.`
+      : chosen >= 0 ? `${names[chosen]} is not present in ${period.label}.`
       : search.value.trim() ? "No name matches." : "";
     return [...groups.map((group, index) => groupTrace(period, group, index)), ...trailTraces(period)];
   }

@@ -1,0 +1,75 @@
+import subprocess
+import sys
+
+import pytest
+
+from hemicycle.cli import app, invocation, terminal
+from hemicycle.cli.options import named_numbers
+from hemicycle.progress import Step
+
+COMMANDS = [*app._COMMANDS, *(f"simulate {name}" for name in app._SIMULATORS)]
+
+
+def test_no_help_loads_a_numerical_library():
+    code = (
+        "import sys; from hemicycle.cli.app import main\n"
+        f"for command in {['', 'simulate', *COMMANDS]}:\n"
+        "    assert main([*command.split(), '--help']) == 0\n"
+        "    heavy = {'numpy', 'pandas', 'numba', 'matplotlib', 'scipy'} & set(sys.modules)\n"
+        "    assert not heavy, (command, heavy)"
+    )
+    child = subprocess.run([sys.executable, "-c", code], capture_output=True, check=False)
+    assert child.returncode == 0, child.stderr.decode()
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_help_has_an_example(run, command):
+    usage, _, rest = run(f"{command} --help").out.partition("\n")
+    assert usage.startswith(f"Usage: hemicycle {command}")
+    assert f"hemicycle {command} " in rest
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("polarisation", 2, "did you mean 'polarization'"),
+        ("demo --figures gif", 2, "pdf"),
+        ("demo --seed many", 2, "--seed"),
+        ("demo --seed -1", 1, "seed must be"),
+        ("demo --chains 0", 1, "chains must be"),
+        ("report '[bold]missing.nc'", 1, "[bold]missing.nc"),
+        ("simulate clsna --set sigma", 1, "NAME=NUMBER"),
+        ("simulate clsna --set sigam=1", 1, "did you mean 'sigma'"),
+        ("simulate clsna --change 99:alpha=1", 1, "from 2 to 10"),
+        ("simulate clsna --groups A=0", 1, "above zero"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_writes_nothing(run, tmp_path, line, status, message):
+    outcome = run(line)
+    assert outcome.status == status
+    assert message in outcome.err
+    assert len(outcome.err.splitlines()) == 1
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_reproducing_command_has_the_seed_and_no_trace_of_the_machine(tmp_path):
+    typed = ["polarization", f"{tmp_path}/my ties.csv", f"--nodes={tmp_path}/n.csv", "--overwrite"]
+    invocation.WORDS.set([*typed, "--out", "here", "--seed=3", "--where", "url=a/b"])
+    expected = "hemicycle polarization 'my ties.csv' --nodes=n.csv --where url=a/b --seed 3"
+    assert invocation.reproducing_command(3) == expected
+
+
+def test_a_name_may_hold_a_comma():
+    assert named_numbers("--set", "a=1,g[A, B]=-2") == {"a": 1, "g[A, B]": -2}
+
+
+def test_labels_cannot_instruct_the_terminal(capsys):
+    terminal.say("[/red] :smile: \x1b[2J")
+    assert capsys.readouterr().out == "[/red] :smile:  [2J\n"
+
+
+def test_a_log_names_each_stage_once(capsys):
+    with terminal.progress_display() as progress:
+        for step in [Step("Compiling"), Step("Sampling", 1, 9), Step("Sampling", 5, 12)]:
+            progress(step)
+    assert capsys.readouterr().err.splitlines() == ["Compiling", "Sampling"]
