@@ -1,0 +1,1 @@
+"""The hidden Markov tensor model: when did the structure of a network break?"""
