@@ -1,0 +1,138 @@
+"""The one pass over the texts: runs of capitalised words, and the word on either side of each."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+
+import numpy as np
+
+from hemicycle.text.lexicon import title_genders, words
+
+
+class Cue(IntEnum):
+    """What the word beside a name says of it."""
+
+    NONE = 0
+    PERSON = 1
+    ROLE = 2
+    THING = 3
+    PLACE = 4
+    NUMBER = 5
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The runs of some texts. Arrays have an entry for each place at which a run stands."""
+
+    texts: int
+    runs: list[str]
+    lower_case: Counter[str]
+    article: np.ndarray
+    start: np.ndarray
+    run: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+
+
+_ARRAYS = ("article", "start", "run", "before", "after")
+_CAPITAL = (
+    "[" + "".join(c for c in map(chr, [*range(0x530), *range(0x1E00, 0x1F00)]) if c.isupper()) + "]"
+)
+_ALSO_SHORT = {"st", "mt", "ft"}
+_ARTICLE = re.compile(r"(?<!\w)[ae]l-$")
+
+
+@cache
+def _pattern(uncased: tuple[str, ...]) -> re.Pattern[str]:
+    """Splits a text into gap, run, next word, gap, and so on."""
+    short = [word.capitalize() for word in sorted(words("abbreviations") | _ALSO_SHORT)]
+    by_length = ("|".join(word for word in short if len(word) == n) for n in (2, 3, 4))
+    after_short = "|".join(rf"(?<=\b(?:{choices})\.)" for choices in by_length)
+    # A full stop belongs to a word only after an initial or an abbreviated title.
+    rest = rf"\w*+(?:[-‐‑'’\ufffd]\ufffd?\w++)*+(?:\.(?:(?<=\b{_CAPITAL}\.)|{after_short}))?"
+    particle = "|".join(sorted(words("particles")))
+    link = rf"(?:[ \xa0](?:(?:{particle})[ -]){{0,2}}(?:d['’])?|(?<=\.))"
+    # Starting with a set of characters lets the engine skip lower-case text at C speed.
+    run = rf"{_CAPITAL}(?<!\w.){rest}(?:{link}{_CAPITAL}{rest})*+(?:, [JS]r\b)?(?:(?<= [JS]r)\.)?"
+    choices = "|".join([*map(re.escape, uncased), run])
+    return re.compile(rf"({choices})(?=(,? \(?(?:[a-z]++|\d\d?\b[,)]?))|)")
+
+
+@cache
+def _cues_before() -> dict[str, int]:
+    roles = set(title_genders())
+    return {
+        **dict.fromkeys(roles, Cue.ROLE.value),
+        **dict.fromkeys({f"{role}," for role in roles}, Cue.PERSON.value),
+        **dict.fromkeys(words("before_speaker"), Cue.PERSON.value),
+        **dict.fromkeys(words("before_thing"), Cue.THING.value),
+        **dict.fromkeys(words("before_place"), Cue.PLACE.value),
+        **dict.fromkeys(map(str, range(1, 32)), Cue.NUMBER.value),
+    }
+
+
+@cache
+def _cues_after() -> dict[str | None, int]:
+    ages = [form.format(age) for age in range(10, 100) for form in (", {},", " ({})")]
+    verbs = [f" {verb}" for verb in words("speech")]
+    return {
+        **dict.fromkeys([*verbs, *ages, ", who", " who", ", whom", " (born"], Cue.PERSON.value),
+        **{f" {day}{end}": Cue.NUMBER.value for day in range(1, 32) for end in ("", ",")},
+        **dict.fromkeys([", where", ", which"], Cue.THING.value),
+    }
+
+
+def scan(texts: Sequence[str], uncased: tuple[str, ...] = ()) -> Scan:
+    """Find the runs. `uncased` are names to look for as they stand, in scripts with no capitals."""
+    split, before_cue, after_cue = _pattern(uncased).split, _cues_before().get, _cues_after().get
+    lower_case: Counter[str] = Counter()
+    runs: list[str] = []
+    counts, starts, before, after = [], [], [], []
+    for text in texts:
+        pieces = split(text)
+        gaps, found = pieces[::3], pieces[1::3]
+        lower_case.update(" ".join(gaps).split())
+        position = 0
+        for gap, run in zip(gaps, found, strict=False):
+            position += len(gap)
+            size = len(run)
+            if gap.endswith("l-") and _ARTICLE.search(gap[-4:]):
+                runs.append(gap[-3:] + run)
+                starts.append(position - 3)
+                gap = gap[:-3]
+            else:
+                runs.append(run)
+                starts.append(position)
+            before.append(before_cue(gap[gap.rfind(" ", 0, -1) + 1 : -1], 0))
+            position += size
+        after += [after_cue(word, 0) for word in pieces[2::3]]
+        counts.append(len(found))
+    index: dict[str, int] = {}
+    codes = [index.setdefault(run, len(index)) for run in runs]
+    return Scan(
+        texts=len(texts),
+        runs=list(index),
+        lower_case=Counter({word: n for word, n in lower_case.items() if word.isalpha()}),
+        article=np.repeat(np.arange(len(texts), dtype=np.int32), counts),
+        start=np.array(starts, np.int32),
+        run=np.array(codes, np.int32),
+        before=np.array(before, np.int8),
+        after=np.array(after, np.int8),
+    )
+
+
+def joined(scans: Iterable[Scan]) -> Scan:
+    """The scan of all the texts, from those of their shards."""
+    index: dict[str, int] = {}
+    lower_case: Counter[str] = Counter()
+    parts = [[getattr(scan([]), name) for name in _ARRAYS]]
+    texts = 0
+    for part in scans:
+        codes = np.array([index.setdefault(run, len(index)) for run in part.runs], np.int32)
+        parts.append([part.article + texts, part.start, codes[part.run], part.before, part.after])
+        lower_case.update(part.lower_case)
+        texts += part.texts
+    return Scan(texts, list(index), lower_case, *map(np.concatenate, zip(*parts, strict=True)))
