@@ -4,7 +4,6 @@ A chain is a record that goes in and comes out. Everything it does depends on it
 count alone, so the draws are the same however a run is cut into pieces.
 """
 
-import os
 import time
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -15,13 +14,16 @@ from hemicycle.engine.hamiltonian import Course, Ending
 from hemicycle.engine.metric import Metric, banded_factor, dense_factor
 from hemicycle.engine.posterior import Curvature, Posterior, Structure, measure_curvature
 
-_ACCEPTANCE = float(os.environ.get("ACC", 0.75))
-_DURATION = float(
-    os.environ.get("DUR", 3.0)
-)  # of a trajectory, in units where a well-fitted direction has period 2π
+_ACCEPTANCE = 0.75
+_DURATION = 3.2  # of a trajectory, in units where a well-fitted direction has period 2π
 _MOST_STEPS = 96
-_ZOOM_SD = float(os.environ.get("ZOOM", 0.05))
+# Kicks alternate in size, as in the two-stage integrator of Blanes, Casas and Sanz-Serna,
+# "Numerical integrators for the Hybrid Monte Carlo method".
+_OUTER_KICK = 0.21
+_ZOOM_SD = 0.05
 _TETHER_SD = 0.25
+_FIRST_POWER = 0.15  # of the likelihood: a flatter posterior lets chains leave poor modes
+_ANNEALING = 0.65  # the share of warm-up over which that power rises to 1
 _SETTLING = 0.1  # the share of warm-up in which a model may hold a scale still
 _TUNING = 0.85  # the share in which the mass matrix still changes
 _MEMORY = 0.3  # the weight of each new measurement of curvature, once settled
@@ -58,7 +60,7 @@ def begin(posterior: Posterior, warmup: int, rng: np.random.Generator) -> Chain:
     """A chain at the model's own random start."""
     began = time.thread_time()
     state, structure = posterior.start(rng)
-    curvature = measure_curvature(posterior, state)
+    curvature = measure_curvature(posterior.tempered(_FIRST_POWER), state)
     return Chain(
         state,
         structure,
@@ -108,7 +110,8 @@ class _Walker:
     """A chain's working copy, for the length of one call to `advance`."""
 
     def __init__(self, posterior: Posterior, chain: Chain) -> None:
-        self.posterior, self.layout, self.warmup = posterior, posterior.layout, chain.warmup
+        self.posterior = self.untempered = posterior
+        self.layout, self.warmup = posterior.layout, chain.warmup
         self.state, self.structure = chain.state.copy(), chain.structure
         self.curvature = chain.curvature
         self.log_step, self.log_step_sum = chain.log_step, chain.log_step_sum
@@ -119,9 +122,12 @@ class _Walker:
 
     def iterate(self, iteration: int) -> tuple[float, float, float, float]:
         """One iteration; returns its `STATISTICS`."""
+        if iteration <= self.warmup:
+            remaining = max(1 - iteration / (_ANNEALING * self.warmup), 0.0)
+            self.posterior = self.untempered.tempered(_FIRST_POWER**remaining)
         self.structure = self.posterior.move(self.state, self.structure, self.curvature, self.rng)
         step = np.exp(self.log_step) * self.rng.uniform(0.8, 1.2)
-        steps = int(min(_DURATION * self.rng.uniform(0.6, 1.4) / step + 1, _MOST_STEPS))
+        steps = min(2 * int(_DURATION * self.rng.uniform(0.3, 0.7) / step + 1), _MOST_STEPS)
         ending = self._travel(step, steps, settling=iteration < _SETTLING * self.warmup)
         self.gradient_evaluations += steps + 1
         finite = np.isfinite(ending.log_acceptance)
@@ -159,8 +165,9 @@ class _Walker:
 
         extended = np.append(self.state, rng.normal(0.0, _ZOOM_SD))
         extended[: layout.zoomed] *= np.exp(-extended[-1])
-        kicks, drifts = np.full(steps + 1, step), np.full(steps, step)
-        kicks[0] = kicks[-1] = step / 2
+        kicks, drifts = np.full(steps + 1, 4 * _OUTER_KICK * step), np.full(steps, step)
+        kicks[1::2] = 2 * step - kicks[0]
+        kicks[0] = kicks[-1] = kicks[0] / 2
         metric = Metric(layout.links, factor, dense)
         course = Course(
             metric, centres, precision, layout.zoomed, layout.zoomed_count, kicks, drifts

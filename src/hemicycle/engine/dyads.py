@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hemicycle.engine.compilation import compiled, inlined, subroutine
-from hemicycle.engine.families import BERNOULLI, log_mass, score
+from hemicycle.engine.families import BERNOULLI, link, log_mass, score
 from hemicycle.engine.lanes import (
     WIDTH,
     Lanes,
@@ -29,6 +29,10 @@ from hemicycle.engine.lanes import (
 # width, and their ties start at CELLS. The two EFFECT fields index `Point.effects`.
 PERIOD, SLOT, PARTNERS, LENGTH, CELLS, OWN_EFFECT, PARTNER_EFFECTS = range(7)
 
+# A row is worked in several short loops, which pass these on through `Point.scratch`. One fused
+# loop is slower: its long chain of dependent instructions leaves the processor nothing to overlap.
+_PREDICTOR, _DISTANCE, _LINKED = WIDTH, 2 * WIDTH, 3 * WIDTH
+
 
 class Dyads(NamedTuple):
     """The data. A NaN tie is padding or unobserved, and adds nothing."""
@@ -44,7 +48,12 @@ class Point(NamedTuple):
     positions: np.ndarray  # (dimension, slot)
     effects: np.ndarray  # (2 * slot,): as sender, then as receiver; empty for none
     coefficients: np.ndarray  # (period, 1 + covariate); in a gradient, WIDTH partial sums each
-    scratch: np.ndarray  # in a point, the spread and its log; in a gradient, twice a row's length
+    scratch: np.ndarray  # `scratch_size` long: the spread and its log, then working space
+
+
+@compiled
+def scratch_size(slots: int) -> int:
+    return WIDTH + 3 * slots
 
 
 class _Shape(NamedTuple):
@@ -66,16 +75,21 @@ def _row(rows: np.ndarray, r: int) -> tuple[int, ...]:
 
 
 @inlined
+def _gap(positions: np.ndarray, k: int, row: tuple[int, ...], j: int) -> Lanes:
+    axis = k * positions.shape[1]
+    return element(positions, axis + row[SLOT]) - load(positions, axis + row[PARTNERS] + j)
+
+
+@inlined
 def _predict(
     shape: _Shape, cells: np.ndarray, point: Point, row: tuple[int, ...], j: int
 ) -> tuple[Lanes, Lanes]:
     """The predictors and distances of the row's dyads j .. j + WIDTH."""
+    gap = _gap(point.positions, 0, row, j)
     # The distance has a cusp at zero; this rounds it off far below any scale that matters.
-    squared = spread(1e-12)
-    for k in range(shape.dimensions):
-        axis = k * point.positions.shape[1]
-        gap = element(point.positions, axis + row[SLOT])
-        gap -= load(point.positions, axis + row[PARTNERS] + j)
+    squared = gap * gap + 1e-12
+    for k in range(1, shape.dimensions):
+        gap = _gap(point.positions, k, row, j)
         squared += gap * gap
     distance = sqrt(squared)
     first = row[PERIOD] * shape.terms
@@ -90,85 +104,108 @@ def _predict(
 
 
 @inlined
-def _add_gradient(shape: _Shape, dyads: Dyads, point: Point, gradient: Point) -> None:
-    # Several short loops a row beat one fused loop, whose long chain of dependent
-    # instructions keeps the processor from overlapping one group of lanes with the next.
-    cells, slots, work = dyads.cells, point.positions.shape[1], gradient.scratch
-    size, log_size = element(point.scratch, 0), element(point.scratch, 1)
+def _stage(shape: _Shape, cells: np.ndarray, point: Point, row: tuple[int, ...]) -> None:
+    work, log_size = point.scratch, element(point.scratch, 1)
+    for j in range(0, row[LENGTH], WIDTH):
+        predictor, distance = _predict(shape, cells, point, row, j)
+        store(work, 3 * j + _PREDICTOR, predictor)
+        store(work, 3 * j + _DISTANCE, distance)
+    for j in range(0, row[LENGTH], WIDTH):
+        store(work, 3 * j + _LINKED, link(shape.family, load(work, 3 * j + _PREDICTOR), log_size))
+
+
+@inlined
+def _staged_mass(family: int, cells: np.ndarray, work: np.ndarray, cell: int, j: int) -> Lanes:
+    predictor, linked = load(work, 3 * j + _PREDICTOR), load(work, 3 * j + _LINKED)
+    tie = load(cells, cell + j)
+    return log_mass(family, tie, predictor, linked, element(work, 0), element(work, 1))
+
+
+@inlined
+def _row_mass(family: int, cells: np.ndarray, work: np.ndarray, row: tuple[int, ...]) -> float:
+    mass = spread(0.0)
+    for j in range(0, row[LENGTH], WIDTH):
+        mass += _staged_mass(family, cells, work, row[CELLS], j)
+    return total(mass)
+
+
+@inlined
+def _add_row_gradient(
+    shape: _Shape, cells: np.ndarray, point: Point, row: tuple[int, ...], gradient: Point
+) -> None:
+    work, slots, size = point.scratch, point.positions.shape[1], element(point.scratch, 0)
+    row_score = spread(0.0)
+    for j in range(0, row[LENGTH], WIDTH):
+        tie = load(cells, row[CELLS] + j)
+        slope = score(shape.family, tie, load(work, 3 * j + _LINKED), size)
+        store(work, 3 * j + _LINKED, slope)
+        store(work, 3 * j + _DISTANCE, slope / load(work, 3 * j + _DISTANCE))
+        row_score += slope
+    for k in range(shape.dimensions):
+        own_force = spread(0.0)
+        for j in range(0, row[LENGTH], WIDTH):
+            force = load(work, 3 * j + _DISTANCE) * _gap(point.positions, k, row, j)
+            add_to(gradient.positions, k * slots + row[PARTNERS] + j, force)
+            own_force += force
+        gradient.positions[k, row[SLOT]] -= total(own_force)
+    sums = row[PERIOD] * shape.terms * WIDTH
+    add_to(gradient.coefficients, sums, row_score)
+    for k in range(1, shape.terms):
+        weighted, first = spread(0.0), k * cells.shape[1] + row[CELLS]
+        for j in range(0, row[LENGTH], WIDTH):
+            weighted += load(work, 3 * j + _LINKED) * load(cells, first + j)
+        add_to(gradient.coefficients, sums + k * WIDTH, weighted)
+    if shape.has_effects:
+        for j in range(0, row[LENGTH], WIDTH):
+            add_to(gradient.effects, row[PARTNER_EFFECTS] + j, load(work, 3 * j + _LINKED))
+        gradient.effects[row[OWN_EFFECT]] += total(row_score)
+
+
+@inlined
+def _add_gradient(
+    shape: _Shape, dyads: Dyads, point: Point, gradient: Point, need_mass: bool
+) -> float:
+    mass = 0.0  # float32 within a row, float64 across rows
     for r in range(len(dyads.rows)):
         row = _row(dyads.rows, r)
-        for j in range(0, row[LENGTH], WIDTH):
-            predictor, distance = _predict(shape, cells, point, row, j)
-            store(work, 2 * j, predictor)
-            store(work, 2 * j + WIDTH, distance)
-        row_score = spread(0.0)
-        for j in range(0, row[LENGTH], WIDTH):
-            tie = load(cells, row[CELLS] + j)
-            slope = score(shape.family, tie, load(work, 2 * j), size, log_size)
-            store(work, 2 * j, slope)
-            store(work, 2 * j + WIDTH, slope / load(work, 2 * j + WIDTH))
-            row_score += slope
-        for k in range(shape.dimensions):
-            partners = k * slots + row[PARTNERS]
-            own, own_force = element(point.positions, k * slots + row[SLOT]), spread(0.0)
-            for j in range(0, row[LENGTH], WIDTH):
-                force = load(work, 2 * j + WIDTH) * (own - load(point.positions, partners + j))
-                add_to(gradient.positions, partners + j, force)
-                own_force += force
-            gradient.positions[k, row[SLOT]] -= total(own_force)
-        sums = row[PERIOD] * shape.terms * WIDTH
-        add_to(gradient.coefficients, sums, row_score)
-        for k in range(1, shape.terms):
-            weighted = spread(0.0)
-            for j in range(0, row[LENGTH], WIDTH):
-                weighted += load(work, 2 * j) * load(cells, k * cells.shape[1] + row[CELLS] + j)
-            add_to(gradient.coefficients, sums + k * WIDTH, weighted)
-        if shape.has_effects:
-            for j in range(0, row[LENGTH], WIDTH):
-                add_to(gradient.effects, row[PARTNER_EFFECTS] + j, load(work, 2 * j))
-            gradient.effects[row[OWN_EFFECT]] += total(row_score)
-
-
-@subroutine
-def mass_of_rows(dyads: Dyads, point: Point, first: int, last: int) -> float:
-    """The summed log mass of rows `first` up to `last`, without the family's normaliser."""
-    shape = _shape(dyads, point)
-    size, log_size = element(point.scratch, 0), element(point.scratch, 1)
-    mass = 0.0
-    for r in range(first, last):
-        row = _row(dyads.rows, r)
-        row_mass = spread(0.0)
-        for j in range(0, row[LENGTH], WIDTH):
-            predictor, _ = _predict(shape, dyads.cells, point, row, j)
-            tie = load(dyads.cells, row[CELLS] + j)
-            row_mass += log_mass(shape.family, tie, predictor, size, log_size)
-        mass += total(row_mass)  # float32 within a row, float64 across rows
+        _stage(shape, dyads.cells, point, row)
+        if need_mass:
+            mass += _row_mass(shape.family, dyads.cells, point.scratch, row)
+        _add_row_gradient(shape, dyads.cells, point, row, gradient)
     return mass
 
 
 @subroutine
-def set_gradient(dyads: Dyads, point: Point, gradient: Point) -> None:
-    """Overwrite `gradient` with that of the summed log mass of all rows."""
+def set_gradient(dyads: Dyads, point: Point, gradient: Point, need_mass: bool) -> float:
+    """Overwrite `gradient` with that of all rows' summed log mass, and return that if needed."""
     clear(gradient.positions)
     clear(gradient.effects)
     clear(gradient.coefficients)
     shape = _shape(dyads, point)
     if shape.family == BERNOULLI and shape.dimensions == shape.terms == 2 and not shape.has_effects:
         # The default model's shape as constants, for which the compiler unrolls the loops.
-        _add_gradient(_Shape(BERNOULLI, 2, 2, False), dyads, point, gradient)
-    else:
-        _add_gradient(shape, dyads, point, gradient)
+        return _add_gradient(_Shape(BERNOULLI, 2, 2, False), dyads, point, gradient, need_mass)
+    return _add_gradient(shape, dyads, point, gradient, need_mass)
+
+
+@subroutine
+def mass_of_rows(dyads: Dyads, point: Point, first: int, last: int) -> float:
+    """The summed log mass of rows `first` up to `last`, without the family's normaliser."""
+    shape, mass = _shape(dyads, point), 0.0
+    for r in range(first, last):
+        row = _row(dyads.rows, r)
+        _stage(shape, dyads.cells, point, row)
+        mass += _row_mass(shape.family, dyads.cells, point.scratch, row)
+    return mass
 
 
 @compiled
 def set_pointwise(dyads: Dyads, point: Point, predictors: np.ndarray, masses: np.ndarray) -> None:
     """Write each cell's predictor, and its log mass without the family's normaliser."""
-    shape = _shape(dyads, point)
-    size, log_size = element(point.scratch, 0), element(point.scratch, 1)
+    shape, cells, work = _shape(dyads, point), dyads.cells, point.scratch
     for r in range(len(dyads.rows)):
         row = _row(dyads.rows, r)
+        _stage(shape, cells, point, row)
         for j in range(0, row[LENGTH], WIDTH):
-            predictor, _ = _predict(shape, dyads.cells, point, row, j)
-            tie = load(dyads.cells, row[CELLS] + j)
-            store(predictors, row[CELLS] + j, predictor)
-            store(masses, row[CELLS] + j, log_mass(shape.family, tie, predictor, size, log_size))
+            store(predictors, row[CELLS] + j, load(work, 3 * j + _PREDICTOR))
+            store(masses, row[CELLS] + j, _staged_mass(shape.family, cells, work, row[CELLS], j))

@@ -10,35 +10,47 @@ import numpy as np
 from scipy.special import expit, gammaln
 
 from hemicycle.engine.compilation import inlined
-from hemicycle.engine.lanes import Lanes, exp, softplus, where_known
+from hemicycle.engine.lanes import Lanes, exp, logistic, softplus, where_known
 
 BERNOULLI, POISSON, NEGATIVE_BINOMIAL, NORMAL = range(4)
 
 
 @inlined
-def score(family: int, tie: Lanes, predictor: Lanes, spread: Lanes, log_spread: Lanes) -> Lanes:
-    """The derivative of the log mass in the predictor; zero for an unobserved (NaN) tie."""
+def link(family: int, predictor: Lanes, log_spread: Lanes) -> Lanes:
+    """The one costly function of the predictor, which the score and the log mass share."""
     if family == BERNOULLI:
-        slope = tie - 1.0 / (1.0 + exp(0.0 - predictor))
-    elif family == POISSON:
-        slope = tie - exp(predictor)
-    elif family == NEGATIVE_BINOMIAL:
-        slope = tie - (tie + spread) / (1.0 + exp(log_spread - predictor))
+        return logistic(predictor)
+    if family == POISSON:
+        return exp(predictor)
+    if family == NEGATIVE_BINOMIAL:
+        return logistic(predictor - log_spread)
+    return predictor
+
+
+@inlined
+def score(family: int, tie: Lanes, linked: Lanes, spread: Lanes) -> Lanes:
+    """The derivative of the log mass in the predictor; zero for an unobserved (NaN) tie."""
+    if family == NEGATIVE_BINOMIAL:
+        slope = tie - (tie + spread) * linked
+    elif family == NORMAL:
+        slope = (tie - linked) / (spread * spread)
     else:
-        slope = (tie - predictor) / (spread * spread)
+        slope = tie - linked
     return where_known(tie, slope)
 
 
 @inlined
-def log_mass(family: int, tie: Lanes, predictor: Lanes, spread: Lanes, log_spread: Lanes) -> Lanes:
+def log_mass(
+    family: int, tie: Lanes, predictor: Lanes, linked: Lanes, spread: Lanes, log_spread: Lanes
+) -> Lanes:
     """The log mass less `Family.normaliser`; zero for an unobserved (NaN) tie."""
     if family == BERNOULLI:
-        mass = tie * predictor - softplus(predictor)
+        mass = tie * predictor - softplus(predictor, linked)
     elif family == POISSON:
-        mass = tie * predictor - exp(predictor)
+        mass = tie * predictor - linked
     elif family == NEGATIVE_BINOMIAL:
         odds = predictor - log_spread
-        mass = tie * odds - (tie + spread) * softplus(odds)
+        mass = tie * odds - (tie + spread) * softplus(odds, linked)
     else:
         error = (tie - predictor) / spread
         mass = -0.5 * error * error

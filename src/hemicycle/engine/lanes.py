@@ -194,36 +194,45 @@ def _times_power_of_two(_: Any, lanes: Any, power: Any) -> Any:
     return _generate((lanes, power), emit)
 
 
-# 2^f on [-1/2, 1/2], interpolated at Chebyshev points: relative error about 1e-7.
-_POWERS_OF_TWO = tuple(
-    np.polynomial.Chebyshev.interpolate(np.exp2, 5, (-0.5, 0.5))
-    .convert(kind=np.polynomial.Polynomial)
-    .coef.tolist()
-)
+def _polynomial(function: Callable, degree: int, domain: tuple[float, float]) -> tuple[float, ...]:
+    """Coefficients, lowest first, that interpolate the function at Chebyshev points."""
+    series = np.polynomial.Chebyshev.interpolate(function, degree, domain)
+    return tuple(series.convert(kind=np.polynomial.Polynomial).coef.tolist())
+
+
+# Both are about as exact as float32 itself.
+_POWER_OF_TWO = _polynomial(np.exp2, 5, (-0.5, 0.5))
+_LOG_RATIO = _polynomial(lambda u: -np.log1p(-u) / u, 7, (0.0, 0.5))
 
 
 @inlined
-def exp(x: Lanes) -> Lanes:
-    """e^x, held between 2^-60 and 2^60 so that later products neither overflow nor go subnormal."""
-    power = smaller(larger(x * 1.4426950408889634, -60.0), 60.0)
+def _exp2(power: Lanes) -> Lanes:
+    """Held between 2^-60 and 2^60, so that later products neither overflow nor go subnormal."""
+    power = smaller(larger(power, -60.0), 60.0)
     whole = _rounded(power)
     f = power - whole
-    c = _POWERS_OF_TWO
-    square = f * f
+    c, square = _POWER_OF_TWO, f * f
     series = (c[0] + f * c[1]) + square * ((c[2] + f * c[3]) + square * (c[4] + f * c[5]))
     return _times_power_of_two(series, whole)
 
 
 @inlined
-def softplus(x: Lanes) -> Lanes:
-    """log(1 + e^x) = max(x, 0) + 2 artanh(u / (2 + u)), with u = e^-|x|."""
-    u = exp(smaller(x, 0.0 - x))
-    s = u / (2.0 + u)
-    q = s * s
-    series = 2.0 + q * (
-        2 / 3 + q * (2 / 5 + q * (2 / 7 + q * (2 / 9 + q * (2 / 11 + q * (2 / 13)))))
-    )
-    return larger(x, 0.0) + s * series
+def exp(x: Lanes) -> Lanes:
+    return _exp2(x * 1.4426950408889634)
+
+
+@inlined
+def logistic(x: Lanes) -> Lanes:
+    return 1.0 / (1.0 + _exp2(x * -1.4426950408889634))
+
+
+@inlined
+def softplus(x: Lanes, p: Lanes) -> Lanes:
+    """log(1 + e^x), given p = logistic(x): it is max(x, 0) − log(1 − min(p, 1 − p))."""
+    u = smaller(p, 1.0 - p)
+    c, square = _LOG_RATIO, u * u
+    high = (c[4] + u * c[5]) + square * (c[6] + u * c[7])
+    return larger(x, 0.0) + u * ((c[0] + u * c[1]) + square * ((c[2] + u * c[3]) + square * high))
 
 
 @inlined

@@ -44,6 +44,9 @@ class Posterior(Protocol):
     def start(self, rng: np.random.Generator) -> tuple[np.ndarray, Structure]:
         """A starting point, different for each stream."""
 
+    def tempered(self, power: float) -> "Posterior":
+        """The same with the likelihood raised to a power, for warm-up."""
+
     def subspace(self, structure: Structure, settling: bool) -> Subspace:
         """`settling` is true early in warm-up, when a model may hold a scale still."""
 

@@ -19,7 +19,6 @@ from hemicycle.progress import Progress, Step, silent
 from hemicycle.tasks import random_stream, workers
 
 WARMUP = 500
-MAX_DRAWS = 5000
 _FIRST_CHECK = 400
 _MOST_STATES = 100  # whole states kept for each chain; globals are kept at every draw
 _ROUND_SECONDS = 1.0
@@ -32,7 +31,7 @@ class Plan:
     chains: int = 4
     warmup: int = WARMUP
     draws: int | None = None
-    max_draws: int = MAX_DRAWS
+    max_draws: int = 2000
 
     def __post_init__(self) -> None:
         for name, least in {"chains": 1, "warmup": 20, "draws": 10, "max_draws": 10}.items():

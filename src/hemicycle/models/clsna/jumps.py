@@ -1,144 +1,137 @@
-"""Metropolis moves that carry nodes from one mode of the posterior to another."""
+"""Metropolis moves that turn one node, over one period or a run of them, about the others."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from hemicycle.engine.compilation import compiled, subroutine
-from hemicycle.engine.dyads import Dyads, mass_of_rows
+from hemicycle.engine.dyads import Point
 from hemicycle.engine.lanes import WIDTH, load, spread, store, total
 from hemicycle.models.clsna.dynamics import Dynamics, Field, Target, empty_field, fill_field
 from hemicycle.models.latent.likelihood import empty_point, fill_point
+from hemicycle.models.latent.turns import Stars, draw_mirrors, reflect, star_mass, tally
+
+_SINGLE_TRIES = 2  # for each period of a node's path
+_RUN_TRIES = 6
+_MARGIN = 6.0
+_RADIUS_SD = 0.1  # of the log of the factor by which a single position moves in or out
 
 
-class Paths(NamedTuple):
-    stars: Dyads
-    star_starts: np.ndarray
-    slots: np.ndarray  # (node, period)
-    spans: np.ndarray  # (node, 2)
-    weights: np.ndarray  # (slot,)
-    starts: np.ndarray
-    tries: np.ndarray
+class _Path(NamedTuple):
+    """One node's slots, and working space, by period."""
+
+    slots: np.ndarray
+    sums: np.ndarray  # see `tally`
+    masses: np.ndarray  # (2, period): the current and the proposed
+    places: np.ndarray  # (2, period, dimension): likewise
+    mirrors: np.ndarray
 
 
 @subroutine
-def _place(
-    dynamics: Dynamics,
-    field: Field,
-    positions: np.ndarray,
-    slot: int,
-    place: np.ndarray,
-    column: int,
-) -> float:
-    """Move one slot, update the residuals, and return the change in the log prior."""
-    dimensions, slots = positions.shape
-    pulls, change, own = dynamics.pulls, spread(0.0), 0.0
-    for k in range(dimensions):
-        step = place[k, column] - positions[k, slot]
-        positions[k, slot] = place[k, column]
-        own += field.precisions[slot] * step * (2 * field.residuals[k, slot] + step)
-        field.residuals[k, slot] += step
-        for run in range(pulls.starts[slot], pulls.starts[slot + 1]):
-            row = pulls.first_rows[run]
-            s = row % np.uint32(slots)
-            pull = load(field.forces, row) * load(pulls.weights, run * WIDTH) * step
-            before = load(field.residuals, k * slots + s)
-            store(field.residuals, k * slots + s, before - pull)
-            change += load(field.precisions, s) * pull * (pull - before - before)
+def _displace(dynamics: Dynamics, field: Field, slot: int, k: int, step: float) -> float:
+    """Update the residuals for a step of one coordinate; return the change in the log prior."""
+    pulls, slots, change = dynamics.pulls, len(field.precisions), spread(0.0)
+    own = field.precisions[slot] * step * (2 * field.residuals[k, slot] + step)
+    field.residuals[k, slot] += step
+    for run in range(pulls.starts[slot], pulls.starts[slot + 1]):
+        row = pulls.first_rows[run]
+        pulled = row % slots
+        pull = load(field.forces, row) * load(pulls.weights, run * WIDTH) * step
+        before = load(field.residuals, k * slots + pulled)
+        store(field.residuals, k * slots + pulled, before - pull)
+        change += load(field.precisions, pulled) * pull * (pull - before - before)
     return -0.5 * (own + total(change))
+
+
+@subroutine
+def _displace_run(
+    dynamics: Dynamics, field: Field, path: _Path, first: int, stop: int, sign: float
+) -> float:
+    change = 0.0
+    for t in range(first, stop):
+        for k in range(len(field.residuals)):
+            step = sign * (path.places[1, t, k] - path.places[0, t, k])
+            change += _displace(dynamics, field, path.slots[t], k, step)
+    return change
+
+
+@subroutine
+def _attempt(
+    target: Target,
+    stars: Stars,
+    point: Point,
+    field: Field,
+    path: _Path,
+    first: int,
+    stop: int,
+    rng: np.random.Generator,
+) -> None:
+    """Propose for periods `first` up to `stop`, and leave the outcome in `point` and `field`."""
+    positions, places, single = point.positions, path.places, stop - first == 1
+    count = 1 if single or rng.random() < 0.5 else 2
+    draw_mirrors(path.mirrors, count, rng)
+    growth = _RADIUS_SD * rng.standard_normal() if single else 0.0
+    factor, change = np.exp(growth), len(positions) * growth
+    for t in range(first, stop):
+        slot, weight = path.slots[t], max(path.sums[t, -1], 1e-6)
+        for k in range(len(positions)):
+            places[0, t, k] = positions[k, slot]
+            places[1, t, k] = positions[k, slot] - path.sums[t, k] / weight
+        reflect(places[1, t], path.mirrors, count)
+        for k in range(len(positions)):
+            places[1, t, k] = factor * places[1, t, k] + path.sums[t, k] / weight
+            positions[k, slot] = places[1, t, k]
+        path.masses[1, t] = star_mass(stars, point, slot)
+        change += target.likelihood.weight * (path.masses[1, t] - path.masses[0, t])
+    # Delayed acceptance: the prior touches every neighbour, so first see whether the ties rule the
+    # proposal out. Only the part of their verdict beyond a margin is spent on that.
+    early = np.sign(change) * max(abs(change) - _MARGIN, 0.0)
+    accepted = early > -rng.standard_exponential()
+    if accepted:
+        change += _displace_run(target.dynamics, field, path, first, stop, 1.0) - early
+        accepted = change > -rng.standard_exponential()
+        if not accepted:
+            _displace_run(target.dynamics, field, path, first, stop, -1.0)
+    for t in range(first, stop):
+        path.masses[0, t] = path.masses[int(accepted), t]
+        for k in range(len(positions)):
+            positions[k, path.slots[t]] = places[int(accepted), t, k]
 
 
 @compiled
 def jump_nodes(
-    target: Target, paths: Paths, state: np.ndarray, rng: np.random.Generator, stats: np.ndarray
+    target: Target, stars: Stars, nodes: np.ndarray, state: np.ndarray, rng: np.random.Generator
 ) -> None:
+    """Try several turns of each of these rows of `stars.slots`, changing the state in place."""
     likelihood, dynamics = target
     point, field = empty_point(likelihood, 1), empty_field(dynamics, likelihood.dimensions)
-    positions = point.positions
     fill_point(likelihood, state, point)
-    fill_field(dynamics, state, positions, field)
-    dimensions, slots = positions.shape
-    periods = paths.slots.shape[1]
-    sums, weights = np.zeros((dimensions, periods)), np.zeros(periods)
-    for t in range(periods):
-        for s in range(paths.starts[t], paths.starts[t + 1]):
-            weights[t] += paths.weights[s]
+    fill_field(dynamics, state, point.positions, field)
+    (dimensions, slots), periods = point.positions.shape, stars.slots.shape[1]
+    sums, masses = np.empty((periods, dimensions + 1)), np.empty((2, periods))
+    places, mirrors = np.empty((2, periods, dimensions)), np.empty((2, dimensions))
+    sums.fill(0.0)
+    for node in range(len(stars.slots)):
+        tally(stars, point.positions, node, 1.0, sums)
+    for node in nodes:
+        path = _Path(stars.slots[node], sums, masses, places, mirrors)
+        tally(stars, point.positions, node, -1.0, sums)
+        begin, end = periods, 0
+        for t in range(periods):
+            if path.slots[t] >= 0:
+                begin, end = min(begin, t), t + 1
+                masses[0, t] = star_mass(stars, point, path.slots[t])
+        span = end - begin
+        for attempt in range(_RUN_TRIES + _SINGLE_TRIES * span):
+            first = begin + attempt % span
+            stop = first + 1
+            if attempt < _RUN_TRIES:
+                # Drawn past the path's ends, so that runs often reach them.
+                one, other = (rng.random() * 1.6 - 0.3) * span, (rng.random() * 1.6 - 0.3) * span
+                first = begin + min(max(int(min(one, other)), 0), span - 1)
+                stop = begin + min(max(int(max(one, other)), 0), span - 1) + 1
+            _attempt(target, stars, point, field, path, first, stop, rng)
+        tally(stars, point.positions, node, 1.0, sums)
+        for t in range(begin, end):
             for k in range(dimensions):
-                sums[k, t] += paths.weights[s] * positions[k, s]
-    old, new = (
-        np.empty((dimensions, periods), np.float32),
-        np.empty((dimensions, periods), np.float32),
-    )
-    masses, proposed = np.empty(periods), np.empty(periods)
-    normals = np.empty((2, dimensions))
-    for node in range(len(paths.slots)):
-        first, stop = paths.spans[node, 0], paths.spans[node, 1]
-        for t in range(first, stop):
-            s = paths.slots[node, t]
-            masses[t] = np.nan
-            weights[t] -= paths.weights[s]
-            for k in range(dimensions):
-                sums[k, t] -= paths.weights[s] * positions[k, s]
-        for _ in range(paths.tries[node]):
-            kind = rng.random()
-            a = first + int(rng.random() * (stop - first))
-            b = first + int(rng.random() * (stop - first))
-            a, b = min(a, b), max(a, b) + 1
-            which = 0
-            if kind < 0.25:
-                a = first
-                which = 1
-            elif kind < 0.5:
-                b = stop
-                which = 2
-            elif kind < 0.75:
-                a = b = first + int(rng.random() * (stop - first))
-                b += 1
-                which = 3
-            mirrors = 1 + int(rng.random() * 2)
-            for m in range(mirrors):
-                for k in range(dimensions):
-                    normals[m, k] = rng.standard_normal()
-            change = 0.0
-            for t in range(a, b):
-                s = paths.slots[node, t]
-                for k in range(dimensions):
-                    old[k, t] = new[k, t] = positions[k, s]
-                for m in range(mirrors):
-                    along = length = 0.0
-                    for k in range(dimensions):
-                        along += (new[k, t] - sums[k, t] / weights[t]) * normals[m, k]
-                        length += normals[m, k] ** 2
-                    for k in range(dimensions):
-                        new[k, t] -= 2 * along / length * normals[m, k]
-                change += _place(dynamics, field, positions, s, new, t)
-            threshold = -rng.standard_exponential()
-            stats[node, which, 0] += 1
-            for t in range(a, b):
-                s = paths.slots[node, t]
-                if np.isnan(masses[t]):
-                    for k in range(dimensions):
-                        positions[k, s] = old[k, t]
-                    masses[t] = mass_of_rows(
-                        paths.stars, point, paths.star_starts[s], paths.star_starts[s + 1]
-                    )
-                    for k in range(dimensions):
-                        positions[k, s] = new[k, t]
-                proposed[t] = mass_of_rows(
-                    paths.stars, point, paths.star_starts[s], paths.star_starts[s + 1]
-                )
-                change += likelihood.weight * (proposed[t] - masses[t])
-            if change > threshold:
-                stats[node, which, 1] += 1
-                for t in range(a, b):
-                    masses[t] = proposed[t]
-                    for k in range(dimensions):
-                        state[k * slots + paths.slots[node, t]] = new[k, t]
-            else:
-                for t in range(a, b):
-                    _place(dynamics, field, positions, paths.slots[node, t], old, t)
-        for t in range(first, stop):
-            s = paths.slots[node, t]
-            weights[t] += paths.weights[s]
-            for k in range(dimensions):
-                sums[k, t] += paths.weights[s] * positions[k, s]
+                state[k * slots + path.slots[t]] = point.positions[k, path.slots[t]]

@@ -1,6 +1,5 @@
 """CLSNA bound to a network: what the sampler needs of it."""
 
-import os
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -22,7 +21,7 @@ from hemicycle.models.clsna.attractors import (
 )
 from hemicycle.models.clsna.breaks import CHANGE_SD, BreakSearch, count_prior
 from hemicycle.models.clsna.dynamics import Dynamics, Target, field_at, trajectory
-from hemicycle.models.clsna.jumps import Paths, jump_nodes
+from hemicycle.models.clsna.jumps import jump_nodes
 from hemicycle.models.clsna.rigid import replace_periods
 from hemicycle.models.clsna.stretches import stretch_labels, stretch_of_periods, stretch_starts
 from hemicycle.models.latent.packing import assign_slots
@@ -70,7 +69,6 @@ class CLSNAPosterior(LatentPosterior):
             pulls.scale_kind,
             np.array(scale_at),
         )
-        self.target = Target(self.likelihood, self.dynamics)
         self._shown = [
             i for i, q in enumerate(self.parameters.quantities) if q.variable != "centre"
         ]
@@ -78,21 +76,6 @@ class CLSNAPosterior(LatentPosterior):
         occupied = np.flatnonzero(np.diff(slots.starts))
         self._period_starts = np.append(slots.starts[occupied], count)
         self._anchored = pulls.scale_kind[slots.starts[occupied]] != INITIAL
-
-        degree = np.array([np.diff(t.indptr) for t in network.ties])
-        w = np.where(slots.node >= 0, degree[slots.period, slots.node] + 0.01, 0.0)
-        held = slots.of >= 0
-        spans = np.column_stack([held.argmax(0), len(held) - held[::-1].argmax(0)])[held.any(0)]
-        self.paths = Paths(
-            self.stars,
-            self.star_starts,
-            np.ascontiguousarray(slots.of.T[held.any(0)]),
-            spans,
-            w,
-            slots.starts,
-            np.full(len(spans), int(os.environ.get("TRIES", 1))),
-        )
-        self.stats = np.zeros((len(spans), 4, 2))
 
     def _stretch_priors(self, exerted: np.ndarray) -> dict[Quantity, tuple[float, float, float]]:
         """The mean, SD and unit of each parameter that a stretch has."""
@@ -135,6 +118,10 @@ class CLSNAPosterior(LatentPosterior):
             CHANGE_SD / np.sqrt(2) * np.array([unit for _, _, unit in priors.values()]),
             count_prior(self.model.breaks, len(by_stretch)),
         )
+
+    @property
+    def target(self) -> Target:
+        return Target(self.likelihood, self.dynamics)
 
     @property
     def quantities(self) -> list[Quantity]:
@@ -210,7 +197,7 @@ class CLSNAPosterior(LatentPosterior):
         rng: np.random.Generator,
     ) -> Structure:
         self.shared_moves(state, rng)
-        jump_nodes(self.target, self.paths, state, rng, self.stats)
+        jump_nodes(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
         field = field_at(self.dynamics, state, self.model.dimensions)
         replace_periods(
             self._positions(state),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hemicycle.engine.compilation import compiled, subroutine
-from hemicycle.engine.dyads import Dyads, Point, mass_of_rows, set_gradient
+from hemicycle.engine.dyads import Dyads, Point, scratch_size, set_gradient
 from hemicycle.engine.lanes import WIDTH, load, total
 
 
@@ -36,7 +36,7 @@ def empty_point(likelihood: Likelihood, partial_sums: int) -> Point:
         np.empty((likelihood.dimensions, likelihood.slots), np.float32),
         np.empty(len(likelihood.effect_at), np.float32),
         np.empty((periods, terms * partial_sums), np.float32),
-        np.empty(2 * likelihood.slots, np.float32),
+        np.empty(scratch_size(likelihood.slots), np.float32),
     )
 
 
@@ -71,7 +71,7 @@ def shared_density(
     Overwrites `gradient`. The gradient in positions is left in `slope`, not yet weighted.
     """
     fill_point(likelihood, state, point)
-    set_gradient(likelihood.dyads, point, slope)
+    mass = likelihood.weight * set_gradient(likelihood.dyads, point, slope, need_value)
     for i in range(len(gradient)):
         gradient[i] = 0.0
     periods, terms = likelihood.coefficient_at.shape
@@ -85,8 +85,6 @@ def shared_density(
         at = likelihood.effect_at[i]
         if at >= 0:
             gradient[at] += likelihood.weight * slope.effects[i]
-    rows = len(likelihood.dyads.rows) if need_value else 0
-    mass = likelihood.weight * mass_of_rows(likelihood.dyads, point, 0, rows)
     return _shrinkage(likelihood, state, gradient) + _scale_priors(
         likelihood, state, gradient
     ), mass
@@ -128,13 +126,10 @@ def _scale_priors(likelihood: Likelihood, state: np.ndarray, gradient: np.ndarra
 
 @compiled
 def mass_and_slope(
-    likelihood: Likelihood, state: np.ndarray, positions: np.ndarray, need_slope: bool
+    likelihood: Likelihood, state: np.ndarray, positions: np.ndarray, need_value: bool
 ) -> tuple[float, Point]:
     """The log likelihood without the family's normaliser, and its unweighted gradient."""
     point, slope = empty_point(likelihood, 1), empty_point(likelihood, WIDTH)
     point = Point(positions, point.effects, point.coefficients, point.scratch)
     fill_point(likelihood, state, point)
-    if need_slope:
-        set_gradient(likelihood.dyads, point, slope)
-    rows = len(likelihood.dyads.rows)
-    return likelihood.weight * mass_of_rows(likelihood.dyads, point, 0, rows), slope
+    return likelihood.weight * set_gradient(likelihood.dyads, point, slope, need_value), slope

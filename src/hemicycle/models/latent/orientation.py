@@ -6,6 +6,7 @@ from hemicycle.data.network import Network
 from hemicycle.data.wording import with_near_matches
 from hemicycle.engine.alignment import align
 from hemicycle.errors import ModelError
+from hemicycle.models.latent.turns import centrality
 
 
 def anchor(network: Network, left: str | None) -> tuple[np.ndarray | None, str]:
@@ -31,8 +32,7 @@ def orient(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Centres and rotations for (draw, period, node, dimension): `(z - centre) @ rotation`."""
     present, points = network.present, positions[:, network.present]
-    degrees = np.array([np.diff((abs(ties) + abs(ties.T)).indptr) for ties in network.ties])
-    weights = np.sqrt(degrees[present]) + 0.01
+    weights = np.sqrt(centrality(network)[present])
     centres, rotations = align(points, weights)
     mean = ((points - centres) @ rotations).mean(axis=0)
     axes = np.eye(mean.shape[1])

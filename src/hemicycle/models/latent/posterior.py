@@ -1,11 +1,12 @@
 """What the posteriors of all latent space models share: everything but the prior on positions."""
 
 from abc import ABC, abstractmethod
+from copy import copy
+from typing import Self
 
 import numpy as np
 
 from hemicycle.data.network import Network
-from hemicycle.engine.dyads import Dyads
 from hemicycle.engine.families import Family
 from hemicycle.engine.hamiltonian import Course, Ending
 from hemicycle.engine.metric import chained_links
@@ -22,9 +23,11 @@ from hemicycle.models.latent.packing import (
 from hemicycle.models.latent.parameters import Parameters, half_t
 from hemicycle.models.latent.specification import LatentModel
 from hemicycle.models.latent.start import generalised_scaling
+from hemicycle.models.latent.turns import stars_of
 
 COEFFICIENT_SD = 10.0
 SCALE_WIDTH = 5.0
+_TURNED_SHARE = 0.33  # of the nodes, in each iteration
 
 
 class LatentPosterior(ABC):
@@ -42,7 +45,7 @@ class LatentPosterior(ABC):
         self.family = model.family_for(network)
         terms = model.terms(network)
         self.pairs = pack_pairs(network, slots, terms, self.family)
-        self.stars, self.star_starts = pack_stars(network, slots, terms, self.family)
+        self.stars = stars_of(network, slots, *pack_stars(network, slots, terms, self.family))
         observed = ~np.isnan(self.pairs.cells[0])
         ties = self.pairs.cells[0, observed].astype(float)
         if self.family is Family.normal and not np.ptp(ties):
@@ -203,6 +206,14 @@ class LatentPosterior(ABC):
         jittered = rng.normal(scaled, 0.3) * (self.slots.node >= 0)
         return jittered * rng.uniform(1, 3) * self.unit
 
+    def tempered(self, power: float) -> Self:
+        other = copy(self)
+        other.likelihood = self.likelihood._replace(weight=power * self.likelihood.weight)
+        return other
+
+    def nodes_to_turn(self, rng: np.random.Generator) -> np.ndarray:
+        return np.flatnonzero(rng.random(len(self.stars.slots)) < _TURNED_SHARE)
+
     def shared_moves(self, state: np.ndarray, rng: np.random.Generator) -> None:
         if self.likelihood.spread_at >= 0:
             self._move_spread(state, rng)
@@ -219,8 +230,7 @@ class LatentPosterior(ABC):
                 raise ModelError(
                     f"The covariate {name!r} is the same for every pair. Leave it out."
                 )
-        dyads: Dyads
-        for dyads in (self.pairs, self.stars):
+        for dyads in (self.pairs, self.stars.dyads):
             dyads.cells[first:] -= self.covariate_means[:, None]
             dyads.cells[first:] /= self.covariate_sds[:, None]
 
@@ -261,7 +271,7 @@ class LatentPosterior(ABC):
             likelihood = likelihood._replace(effect_at=np.full(2 * likelihood.slots, -1))
         raised, step, positions = state.copy(), 0.02 * self.unit, self.positions(state)
         raised[likelihood.coefficient_at[:, 0]] += step
-        low, high = (mass_and_slope(likelihood, s, positions, True)[1] for s in (state, raised))
+        low, high = (mass_and_slope(likelihood, s, positions, False)[1] for s in (state, raised))
         return likelihood.weight * np.maximum(low.effects - high.effects, 0.0) / step
 
     def _move_spread(self, state: np.ndarray, rng: np.random.Generator) -> None:
@@ -270,7 +280,7 @@ class LatentPosterior(ABC):
         prior = np.array(self.parameters.scale_priors[at])
 
         def log_density() -> float:
-            mass = mass_and_slope(self.likelihood, state, positions, False)[0]
+            mass = mass_and_slope(self.likelihood, state, positions, True)[0]
             return mass + self.normaliser(state[at]) + scale_prior(prior, state[at])[0]
 
         current = log_density()

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from hemicycle.data.network import Network
-from hemicycle.engine.dyads import Point, set_pointwise
+from hemicycle.engine.dyads import Point, scratch_size, set_pointwise
 from hemicycle.engine.families import Family
 from hemicycle.models.latent.packing import assign_slots, cell_slots, pack_pairs
 from hemicycle.models.latent.specification import LatentModel
@@ -51,13 +51,15 @@ class Predictor:
         period, node = self._slots.period, self._slots.node
         values, value_of = np.unique(self.ties, return_inverse=True)
         predictors, masses = np.empty((2, self._dyads.cells.shape[1]), np.float32)
+        scratch = np.empty(scratch_size(len(node)), np.float32)
         for i, positions in enumerate(arrays["position"]):
             effects = arrays["effect"][i][:, node].ravel() if "effect" in arrays else []
             spread = float(arrays["spread"][i]) if "spread" in arrays else 1.0
             parts = positions[period, node].T, effects, arrays["coefficient"][i]
+            scratch[:2] = spread, np.log(spread)
             point = Point(
                 *(np.nan_to_num(np.array(part, np.float32, order="C")) for part in parts),
-                np.array([spread, np.log(spread)], np.float32),
+                scratch,
             )
             set_pointwise(self._dyads, point, predictors, masses)
             mass = masses[self._observed]

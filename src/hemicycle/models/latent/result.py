@@ -27,6 +27,7 @@ from hemicycle.models.latent.labelling import result_tree
 from hemicycle.models.latent.orientation import anchor
 from hemicycle.models.latent.prediction import Predictor, spaced
 from hemicycle.models.latent.specification import LatentModel
+from hemicycle.models.latent.turns import centrality
 from hemicycle.progress import Progress, silent
 from hemicycle.tasks import random_stream
 
@@ -62,7 +63,7 @@ class LatentResult(SampledResult):
         network, draws = self.network, spaced(self.latent["position"].values)
         period, node = np.nonzero(network.present)
         points = draws[:, period, node]
-        weights = np.array([np.diff((ties + ties.T).indptr) + 0.01 for ties in network.ties])
+        weights = centrality(network)
         radii = np.empty(len(node))
         for t in np.unique(period):
             here = points[:, period == t]

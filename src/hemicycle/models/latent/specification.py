@@ -14,7 +14,7 @@ from hemicycle.data.network import Network
 from hemicycle.engine.families import Family
 from hemicycle.errors import ModelError
 from hemicycle.inference.checkpoints import Checkpoint
-from hemicycle.inference.sampling import MAX_DRAWS, WARMUP, Plan, Run, sample
+from hemicycle.inference.sampling import WARMUP, Plan, Run, sample
 from hemicycle.models.latent.covariates import named_covariate
 from hemicycle.models.latent.labelling import result_tree
 from hemicycle.models.latent.orientation import anchor
@@ -59,7 +59,7 @@ class LatentModel(ABC, Generic[Fit]):
         chains: int = 4,
         warmup: int | None = None,
         draws: int | None = None,
-        max_draws: int = MAX_DRAWS,
+        max_draws: int | None = None,
         executor: Executor | None = None,
         progress: Progress = silent,
         checkpoint: str | PathLike[str] | None = None,
@@ -72,7 +72,8 @@ class LatentModel(ABC, Generic[Fit]):
             The same seed gives the same numbers. Without one, the result records a fresh one.
         chains, warmup, draws, max_draws
             Counts for each chain. Without `draws`, sampling goes on until every R-hat is at most
-            1.01 and every effective sample size at least 400, or until `max_draws`.
+            1.01 and every effective sample size at least 400, or until `max_draws`. That is by
+            default 500 million over the number of dyads, kept between 1,000 and 20,000.
         executor
             Where chains run. The default is a thread for each core.
         checkpoint
@@ -83,9 +84,11 @@ class LatentModel(ABC, Generic[Fit]):
                 f"fit needs a Network, not a {type(network).__name__}. Read one with read_edges, "
                 "read_matrices, read_events or read_memberships."
             )
-        plan = Plan(chains, WARMUP if warmup is None else warmup, draws, max_draws)
         anchor(network, self.left)
         posterior, resumed, keeper = self.bind(network), None, None
+        if max_draws is None:
+            max_draws = int(np.clip(round(5e8 / posterior.tie_counts.sum(), -2), 1000, 20_000))
+        plan = Plan(chains, WARMUP if warmup is None else warmup, draws, max_draws)
         if checkpoint is not None:
             job = {"model": asdict(self), "plan": asdict(plan), "data": network.fingerprint()}
             keeper = Checkpoint(checkpoint, job)
@@ -130,9 +133,7 @@ class LatentModel(ABC, Generic[Fit]):
         """The family, once it is clear that it can describe the network's ties."""
         family, values = Family[self.family], np.concatenate([ties.data for ties in network.ties])
         if not len(values):
-            raise ModelError(
-                "The network has no ties in any period. If you set a threshold, lower it."
-            )
+            raise ModelError("The network has no ties in any period. Lower the threshold, if any.")
         are_counts = bool(np.all((values > 0) & (values == np.round(values))))
         if family is Family.bernoulli and network.weighted:
             raise ModelError(
