@@ -1,0 +1,1 @@
+"""Spectra of legislators and their audiences, from votes or from followers."""

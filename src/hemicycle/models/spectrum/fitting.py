@@ -1,0 +1,187 @@
+"""The course of a fit: each basis, its periods, the comparisons, and the tree that holds them."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from hemicycle import __version__
+from hemicycle.data.network import Network
+from hemicycle.data.periods import Period
+from hemicycle.data.votes import Votes
+from hemicycle.data.wording import listed, with_near_matches
+from hemicycle.errors import ModelError
+from hemicycle.models.spectrum.agreement import Agreement, compare, score_table
+from hemicycle.models.spectrum.audience import describe_audience
+from hemicycle.models.spectrum.from_follows import place_by_follows
+from hemicycle.models.spectrum.from_votes import place_by_votes
+from hemicycle.models.spectrum.job import FEWEST_MEMBERS, Job
+from hemicycle.models.spectrum.placement import Placement
+from hemicycle.progress import Progress, Step
+from hemicycle.tasks import random_stream
+
+if TYPE_CHECKING:
+    from hemicycle.models.spectrum.model import Spectrum
+
+_USUAL_SCORE = "nominate_dim1"
+_BASES = ("votes", "follows")
+
+
+def fit_tree(
+    model: "Spectrum",
+    votes: Votes | None,
+    follows: Network | None,
+    seed: int,
+    executor: Executor,
+    progress: Progress,
+) -> xr.DataTree:
+    """Everything that a `SpectrumResult` shows."""
+    began = time.process_time()
+
+    def job(basis: str, period: int = -1) -> Job:
+        return Job(model, random_stream(seed, _BASES.index(basis), period + 1), executor, progress)
+
+    rosters = {"votes": votes.members if votes else None, "follows": follows}
+    networks = {basis: network for basis, network in rosters.items() if network is not None}
+    scores = _scores(list(networks.values()), model.against)
+    placed: dict[str, Placement] = {}
+    tables: dict[str, pd.DataFrame] = {}
+    by_period: list[pd.DataFrame] = []
+    if votes is not None:
+        placed["votes"], by_period = _over_periods(
+            "votes",
+            place_by_votes(job("votes"), votes).oriented(model.left),
+            votes.members.periods,
+            lambda period: place_by_votes(job("votes", period), votes, period),
+        )
+    if follows is not None:
+        follows_job = job("follows")
+        accounts, following = place_by_follows(follows_job, follows)
+        accounts = _beside(accounts, placed.get("votes"), model.left)
+        progress(Step("Placing the audience"))
+        seats = placed["votes"].record["seats"] if votes else None
+        tables, entries = describe_audience(follows_job, follows, accounts, following, seats)
+        placed["follows"], later = _over_periods(
+            "follows",
+            accounts.noting(**entries),
+            follows.periods,
+            lambda period: place_by_follows(job("follows", period), follows, period)[0],
+        )
+        by_period += later
+    spectra = [_with_basis(basis, placement.table()) for basis, placement in placed.items()]
+    compared, notes = _agreements(spectra, scores)
+    stacked = {
+        "spectrum": spectra,
+        "spectrum_by_period": by_period,
+        "agreement": [each.table for each in compared],
+        "differences": [each.differences for each in compared],
+    }
+    tables = {name: pd.concat(parts) for name, parts in stacked.items() if parts} | tables
+    record = {
+        "version": __version__,
+        "model": "Spectrum",
+        "settings": asdict(model),
+        "seed": seed,
+        "inputs": [each for n in networks.values() for each in n.provenance["inputs"]],
+        "preparation": [each for n in networks.values() for each in n.provenance["steps"]],
+        "bases": {basis: placement.record for basis, placement in placed.items()},
+        "notes": [*(note for network in networks.values() for note in network.notes), *notes],
+        "sampling_cpu_seconds": time.process_time() - began,
+    }
+    data = {"votes": votes, "follows": follows}
+    return xr.DataTree(
+        xr.Dataset(attrs={"run": json.dumps(record)}),
+        {
+            "tables": xr.DataTree(
+                children={name: _stored(table) for name, table in tables.items()}
+            ),
+            **{basis: part.to_datatree() for basis, part in data.items() if part is not None},
+        },
+    )
+
+
+def _beside(accounts: Placement, voters: Placement | None, left: str | None) -> Placement:
+    """The accounts, facing the same way as the voters, and with their names where they lack any."""
+    if voters is None:
+        return accounts.oriented(left)
+    own = accounts.members
+    known = voters.members.set_index("node").reindex(own["node"]).reset_index()
+    lent = {"label": own["label"].where(own["label"] != own["node"], known["label"])}
+    if (own["group"] == "").all():
+        lent["group"] = known["group"]
+    accounts = replace(accounts, members=own.assign(**lent).fillna(own))
+    if len(accounts.shared_with(voters)[0]) < FEWEST_MEMBERS:
+        named = own[["node", "label", "group"]].eq(left).any(axis=None)
+        return accounts.oriented(left if named else None)
+    return accounts.facing(voters).noting(orientation="The axis faces the same way as the votes'.")
+
+
+def _over_periods(
+    basis: str, pooled: Placement, periods: Sequence[Period], place: Callable[[int], Placement]
+) -> tuple[Placement, list[pd.DataFrame]]:
+    """Each period's own spectrum in the units of the pooled one, which notes those that fail."""
+    tables, failed = [], []
+    for index, period in enumerate(periods if len(periods) > 1 else ()):
+        try:
+            own = place(index)
+        except ModelError:
+            own = None
+        if own and own.record.get("converged", True) and len(own.shared_with(pooled)[0]) > 2:
+            tables.append(_with_basis(basis, own.aligned_to(pooled).table()))
+            tables[-1].insert(1, "time", period.label)
+        else:
+            failed.append(period.label)
+    if failed:
+        note = f"These periods hold too little for a spectrum of their own: {listed(failed, 12)}."
+        pooled = pooled.noting(notes=[*pooled.record["notes"], note])
+    return pooled, tables
+
+
+def _with_basis(basis: str, table: pd.DataFrame) -> pd.DataFrame:
+    table.insert(0, "basis", basis)
+    return table
+
+
+def _scores(networks: Sequence[Network], names: Sequence[str]) -> list[pd.DataFrame]:
+    """Outside scores from the nodes tables. One that changes over time is averaged."""
+    found: dict[str, pd.DataFrame] = {}
+    for network in networks:
+        for name, values in network.node_covariates.items():
+            if name in (names or [_USUAL_SCORE]) and values.dtype.kind == "f":
+                actors = np.flatnonzero(network.is_actor)
+                means = pd.DataFrame(values[:, actors]).mean().to_numpy()
+                table = score_table(name, [network.nodes[node] for node in actors], means)
+                found[name] = pd.concat([found.get(name), table]).drop_duplicates("node")
+    if missing := [name for name in names if name not in found]:
+        numeric = [k for n in networks for k, v in n.node_covariates.items() if v.dtype.kind == "f"]
+        raise ModelError(
+            f"No nodes table has a numeric column {with_near_matches(missing, numeric)}. "
+            f"Those that --against can take: {listed(dict.fromkeys(numeric))}."
+        )
+    return list(found.values())
+
+
+def _agreements(
+    spectra: list[pd.DataFrame], scores: list[pd.DataFrame]
+) -> tuple[list[Agreement], list[str]]:
+    pairs = [(spectra[0], other) for other in spectra[1:]]
+    pairs += [(spectrum, score) for spectrum in spectra for score in scores]
+    compared, notes = [], []
+    for first, second in pairs:
+        try:
+            compared.append(compare(first, second))
+        except ModelError as error:
+            names = (side["basis"].iloc[0] if len(side) else "a score" for side in (first, second))
+            notes.append(f"No comparison of {' with '.join(names)}. {error}")
+    return compared, notes
+
+
+def _stored(table: pd.DataFrame) -> xr.DataTree:
+    columns: dict[str, Any] = {column: ("row", table[column].to_numpy()) for column in table}
+    return xr.DataTree(xr.Dataset(columns, attrs={"columns": json.dumps(list(table.columns))}))
