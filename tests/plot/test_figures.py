@@ -5,6 +5,7 @@ from reporting.fits import AWKWARD_GROUPS, awkward_network, short_fit
 
 import hemicycle as hc
 from hemicycle.plot.colours import group_colours
+from hemicycle.plot.extent import with_ties
 
 FIRST = AWKWARD_GROUPS[0]
 COLOUR = group_colours(AWKWARD_GROUPS)[FIRST]
@@ -43,7 +44,7 @@ def test_positions_show_the_period_asked_for_and_name_every_group(fit):
 
 
 def test_trajectories_follow_the_dimension_asked_for(fit):
-    members = fit.positions().query("group == @FIRST")
+    members = with_ties(fit.positions(), fit.network).query("group == @FIRST and ties > 0")
     line = line_of_first_group(hc.plot.trajectories(fit, 2))
     np.testing.assert_allclose(line.get_ydata(), members.groupby("time")["x2"].median())
 

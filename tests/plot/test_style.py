@@ -69,7 +69,7 @@ def test_labels_of_crowded_points_do_not_collide():
 
 
 def test_limits_close_in_on_the_core_unless_everyone_is_near():
-    core = pd.DataFrame({"x1": np.linspace(-1, 1, 41), "ties": 3})
+    core = pd.DataFrame({"x1": np.linspace(-1, 1, 41), "ties": 3, "time": "1"})
     scattered = pd.concat([core, pd.DataFrame({"x1": np.linspace(-90, 90, 200), "ties": 0})])
     assert np.abs(core_limits(scattered, ["x1"])).max() < 1.2
     assert np.abs(core_limits(scattered, ["x1"], core=False)).min() > 90

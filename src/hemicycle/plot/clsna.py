@@ -17,7 +17,7 @@ from hemicycle.plot.style import one_panel, panels, styled
 if TYPE_CHECKING:
     from hemicycle.models.clsna.result import CLSNAResult
 
-_FORCE_AXIS = "← repulsion      Force      attraction →"
+_FORCE_AXIS = "Force (below zero: repulsion; above: attraction)"
 
 
 def _forces(result: "CLSNAResult") -> list[Quantity]:

@@ -5,8 +5,9 @@ import pandas as pd
 
 from hemicycle.data.network import Network
 
-_CORE_SHARE = 0.95
-_WORTH_SHOWING_ALL = 1.6
+_CORE_SHARE = 0.9
+_CORE_ROOM = 1.15
+_WORTH_SHOWING_ALL = 1.5
 _MARGIN = 1.08
 
 
@@ -24,9 +25,10 @@ def core_limits(positions: pd.DataFrame, columns: list[str], *, core: bool = Tru
     A node with none is only known to be far from the rest, and would shrink them to a dot.
     """
     everyone = positions[columns].to_numpy()
-    tied = everyone[positions["ties"] > 0]
-    centre = np.median(tied, axis=0)
-    reach = np.quantile(np.abs(tied - centre).max(axis=1), _CORE_SHARE)
+    tied = positions[positions["ties"] > 0]
+    centre = tied[columns].median().to_numpy()
+    gaps = (tied[columns] - centre).abs().max(axis=1)
+    reach = _CORE_ROOM * gaps.groupby(tied["time"].to_numpy()).quantile(_CORE_SHARE).max()
     low, high = everyone.min(axis=0), everyone.max(axis=0)
     if not core or (high - low).max() / 2 <= _WORTH_SHOWING_ALL * reach:
         centre, reach = (low + high) / 2, (high - low).max() / 2

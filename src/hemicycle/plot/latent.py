@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -52,9 +53,8 @@ def positions(
                 members["x1"],
                 members["x2"],
                 s=size,
-                color=colours[group],
+                c=[to_rgba(colours[group], 0.75 if ties else 0.22) for ties in members["ties"]],
                 marker=markers[group],
-                alpha=np.where(members["ties"] > 0, 0.75, 0.22),
                 linewidths=0,
             )
         axes.set(xlim=limits[0], ylim=limits[1], aspect="equal", title=shortened(label, 14))
@@ -92,7 +92,10 @@ def _group_keys(table: pd.DataFrame, groups: Sequence[str], *, lines: bool) -> d
 
 @styled
 def trajectories(result: "LatentResult", dimension: int = 1, *, core: bool = True) -> Figure:
-    """Each node's position along one dimension over time, with its group's median in bold."""
+    """Each node's position along one dimension over time.
+
+    Bold lines are each group's median, among the members who have ties in the period.
+    """
     network = result.network
     table, column = with_ties(result.positions(), network), f"x{dimension}"
     if column not in table:
@@ -107,7 +110,8 @@ def trajectories(result: "LatentResult", dimension: int = 1, *, core: bool = Tru
         lines = [np.column_stack([times, path]) for path in paths.to_numpy()]
         axes.add_collection(LineCollection(lines, color=colours[group], alpha=opacity, lw=0.7))
         if group in network.groups:
-            axes.plot(times, paths.median(), color=colours[group], lw=2.4, zorder=3)
+            medians = members[members["ties"] > 0].groupby("time")[column].median().reindex(place)
+            axes.plot(times, medians, color=colours[group], lw=2.4, zorder=3)
     axes.set(ylim=core_limits(table, [column], core=core)[0], ylabel=f"Dimension {dimension}")
     legend_above(figure, _group_keys(table, network.groups, lines=True))
     return figure

@@ -14,13 +14,12 @@ def hangul_style(page: str) -> str:
     letters = set(_HANGUL.findall(page))
     if not letters:
         return ""
-    from fontTools import subset
-    from fontTools.ttLib import TTFont
+    from fontTools import subset, ttLib  # type: ignore[import-untyped]
 
     subsetter = subset.Subsetter(subset.Options(hinting=False))
     subsetter.populate(text="".join(letters))
     file = BytesIO()
-    with TTFont(korean_font(), recalcTimestamp=False) as font:
+    with ttLib.TTFont(korean_font(), recalcTimestamp=False) as font:
         subsetter.subset(font)
         font.save(file)
     source = f"url(data:font/ttf;base64,{b64encode(file.getvalue()).decode()})"

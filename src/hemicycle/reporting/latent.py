@@ -68,8 +68,8 @@ def map_section(result: "LatentResult") -> Section:
             Chart("positions", figures.positions(result), caption),
         ]
     caption = (
-        "Each node's mean position on the first dimension. Bold lines are group medians, and the "
-        "axis closes in on the nodes that have ties."
+        "Each node's mean position on the first dimension. Bold lines are group medians. Both "
+        "they and the axis follow the nodes that have ties in the period."
     )
     return Section("Map", [*blocks, Chart("trajectories", figures.trajectories(result), caption)])
 

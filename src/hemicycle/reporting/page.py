@@ -1,6 +1,7 @@
 """One self-contained HTML page for any result."""
 
 import json
+import re
 from base64 import b64encode
 from functools import cache
 from importlib.resources import files
@@ -18,6 +19,9 @@ from hemicycle.reporting.tables import cells
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# The figures in brackets are set smaller, so that a finding reads as plain sentences.
+_EVIDENCE = re.compile(r"(\([^()]*(?:probability|interval)[^()]*\))")
 
 
 def report(result: Result, path: str | PathLike[str], overwrite: bool = False) -> None:
@@ -37,6 +41,7 @@ def render(result: Result, content: Content) -> str:
     page = template.render(
         content=content,
         finding=result.finding(),
+        split_evidence=_EVIDENCE.split,
         command=run.get("command"),
         record=json.dumps(run, indent=2, ensure_ascii=False),
         plotly=_plotly_source() if has_map else None,
