@@ -6,125 +6,137 @@
 The bound is the mean-field variational one, less the log likelihood of pure noise.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from hemicycle.engine.compilation import compiled
 from hemicycle.models.hmtm.layers import Stack
-from hemicycle.models.hmtm.matrices import add_products, add_scaled, leading_pair, unpack
+from hemicycle.models.hmtm.matrices import add_products, add_scaled, leading_pair, unpack_into
 
 SCALE = 0.5
-_ROUNDS, _SWEEPS = 8, 20
-_TOLERANCE = 0.02
+_ROUNDS, _SWEEPS, _LANCZOS_STEPS = 8, 20, 14
+_TOLERANCE = 0.005  # in the bound, for each node
+
+
+class Run(NamedTuple):
+    """Rows of a stack, with the precision of each and the prior of its amplitude."""
+
+    rows: np.ndarray
+    precision: np.ndarray
+    loading: np.ndarray
+    spread: np.ndarray
 
 
 @compiled
-def log_evidence(
-    stack: Stack,
-    rows: np.ndarray,
-    precision: np.ndarray,
-    loading: np.ndarray,
-    spread: np.ndarray,
-    rank: int,
-) -> float:
-    """The bound for the given rows of the stack. The other arrays have an entry for each."""
+def log_evidence(stack: Stack, run: Run, rank: int) -> float:
+    """Climb from the eigenvectors of the run's sum, and return the bound."""
     nodes, pairs = stack.nodes, stack.values.shape[1]
-    mean, square = np.zeros((rank, nodes)), np.ones((rank, nodes))  # E u and E u²
-    weight = np.zeros((rank, 2))  # E w and E w²
-    amplitude, amplitude_square = loading.copy(), loading * loading + spread * spread
-    fitted, intercept, bound = np.zeros(pairs), 0.0, -np.inf
-    for turn in range(_ROUNDS):
-        rest, mass = _pooled(stack, rows, precision * amplitude, precision * amplitude_square)
-        masses, certainty = unpack(mass, nodes), mass.sum() + SCALE**-2
-        add_scaled(fitted, -intercept, np.ones(pairs))
-        intercept = (rest.sum() - np.dot(mass, fitted)) / certainty
-        add_scaled(fitted, intercept, np.ones(pairs))
-        cost = _divergence(intercept, intercept**2 + 1 / certainty, SCALE)
-        second = np.full(pairs, 1 / certainty)  # of the fitted value: its variance, at first
-        for r in range(rank):
-            add_products(fitted, -weight[r, 0], mean[r])
-            target = unpack(rest - mass * fitted, nodes)
-            if turn < 2 and weight[r, 0] == 0:
-                _start(target, masses, mean[r], square[r])
-            cost += _fit_dimension(target, masses, mean[r], square[r], weight[r])
-            add_products(fitted, weight[r, 0], mean[r])
-            add_products(second, weight[r, 1], square[r])
-            add_products(second, -(weight[r, 0] ** 2), mean[r] * mean[r])
-        second += fitted * fitted
-        before = bound
-        bound = -cost + _fit_amplitudes(
-            stack, rows, precision, loading, spread, fitted, second, amplitude, amplitude_square
+    # First and second moments: of each dimension's u and w, and of each row's a.
+    positions, weights = np.zeros((rank, 2, nodes), np.float32), np.zeros((rank, 2))
+    amplitudes = np.empty((2, len(run.rows)))
+    for k in range(len(run.rows)):
+        amplitudes[0, k], amplitudes[1, k] = (
+            run.loading[k],
+            run.loading[k] ** 2 + run.spread[k] ** 2,
         )
-        if bound - before < 10 * _TOLERANCE:
+    packed, squares = np.zeros((4, pairs), np.float32), np.zeros((2, nodes, nodes), np.float32)
+    total, mass, fitted, spare = packed[0], packed[1], packed[2], packed[3]
+    intercept, bound, active = 0.0, -np.inf, rank
+    for turn in range(_ROUNDS):
+        _pool(stack, run, amplitudes, total, mass)
+        unpack_into(squares[1], mass)
+        spare[:] = 1.0
+        size = np.dot(mass, spare)
+        certainty = size + SCALE**-2
+        moved = (np.dot(total, spare) - np.dot(mass, fitted) + intercept * size) / certainty
+        add_scaled(fitted, moved - intercept, spare)
+        intercept = moved
+        cost = _divergence(intercept, intercept**2 + 1 / certainty, SCALE)
+        for r in range(active):
+            add_products(fitted, -weights[r, 0], positions[r, 0])
+            for pair in range(pairs):
+                spare[pair] = total[pair] - mass[pair] * fitted[pair]
+            unpack_into(squares[0], spare)
+            if turn == 0:
+                _start(squares[0], squares[1], positions[r])
+            gain, divergence = _climb(squares[0], squares[1], positions[r], weights[r])
+            # A dimension that fits too little is left at its prior, and so are all weaker ones.
+            if turn == 0 and gain < -0.5 * np.log(certainty * SCALE**2):
+                active = r
+                break
+            cost += divergence
+            add_products(fitted, weights[r, 0], positions[r, 0])
+        cost += (rank - active) * _divergence(0.0, 1 / certainty, SCALE)
+        for pair in range(pairs):
+            spare[pair] = fitted[pair] ** 2 + np.float32((1 + rank - active) / certainty)
+        for r in range(active):
+            add_products(spare, weights[r, 1], positions[r, 1])
+            add_products(spare, -(weights[r, 0] ** 2), positions[r, 0] * positions[r, 0])
+        before, bound = bound, _fit_amplitudes(stack, run, fitted, spare, amplitudes) - cost
+        if bound - before < _TOLERANCE * nodes or active == 0:
             break
     return bound
 
 
 @compiled
-def _pooled(
-    stack: Stack, rows: np.ndarray, of_values: np.ndarray, of_masks: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Weighted sums of the rows, and of their masks."""
-    total, mass = np.zeros(stack.values.shape[1]), np.zeros(stack.values.shape[1])
+def _pool(
+    stack: Stack, run: Run, amplitudes: np.ndarray, total: np.ndarray, mass: np.ndarray
+) -> None:
+    """Fill in the weighted sums of the rows, and of their masks."""
+    total[:] = 0.0
+    mass[:] = 0.0
     by_mask = np.zeros(len(stack.masks))
-    for k in range(len(rows)):
-        add_scaled(total, of_values[k], stack.values[rows[k]])
-        by_mask[stack.mask_of[rows[k]]] += of_masks[k]
+    for k in range(len(run.rows)):
+        add_scaled(total, run.precision[k] * amplitudes[0, k], stack.values[run.rows[k]])
+        by_mask[stack.mask_of[run.rows[k]]] += run.precision[k] * amplitudes[1, k]
     for mask in range(len(by_mask)):
         if by_mask[mask]:
             add_scaled(mass, by_mask[mask], stack.masks[mask])
-    return total, mass
 
 
 @compiled
 def _fit_amplitudes(
-    stack: Stack,
-    rows: np.ndarray,
-    precision: np.ndarray,
-    loading: np.ndarray,
-    spread: np.ndarray,
-    fitted: np.ndarray,
-    second: np.ndarray,
-    amplitude: np.ndarray,
-    amplitude_square: np.ndarray,
+    stack: Stack, run: Run, fitted: np.ndarray, square: np.ndarray, amplitudes: np.ndarray
 ) -> float:
-    """Update each a_t, and return the expected log likelihood less their divergences."""
-    narrow, narrow_second = fitted.astype(np.float32), second.astype(np.float32)
+    """Update each a_t given the structure's two moments, and return the terms that hold them."""
     sizes, total = np.full(len(stack.masks), -1.0), 0.0
-    for k in range(len(rows)):
-        mask, prior = stack.mask_of[rows[k]], spread[k] ** -2
+    for k in range(len(run.rows)):
+        mask, prior, loading = stack.mask_of[run.rows[k]], run.spread[k] ** -2, run.loading[k]
         if sizes[mask] < 0:
-            sizes[mask] = np.dot(stack.masks[mask], narrow_second)
-        certainty = prior + precision[k] * sizes[mask]
-        pull = prior * loading[k] + precision[k] * np.dot(stack.values[rows[k]], narrow)
-        amplitude[k] = pull / certainty
-        amplitude_square[k] = amplitude[k] ** 2 + 1 / certainty
-        total += 0.5 * (pull * amplitude[k] - prior * loading[k] ** 2 - np.log(certainty / prior))
+            sizes[mask] = np.dot(stack.masks[mask], square)
+        certainty = prior + run.precision[k] * sizes[mask]
+        pull = prior * loading + run.precision[k] * np.dot(stack.values[run.rows[k]], fitted)
+        amplitudes[0, k] = pull / certainty
+        amplitudes[1, k] = (pull / certainty) ** 2 + 1 / certainty
+        total += 0.5 * (pull**2 / certainty - prior * loading**2 - np.log(certainty / prior))
     return total
 
 
 @compiled
-def _start(target: np.ndarray, masses: np.ndarray, mean: np.ndarray, square: np.ndarray) -> None:
+def _start(target: np.ndarray, masses: np.ndarray, position: np.ndarray) -> None:
     """Begin at the leading eigenvector, allowing for how often each node was seen."""
-    nodes = len(mean)
-    seen, scaled = np.dot(masses, np.ones(nodes)), np.zeros((nodes, nodes))
-    scale = 1 / np.sqrt(seen + 0.01 * seen.sum() / nodes + 1e-12)
+    nodes = len(target)
+    scale = np.dot(masses, np.ones(nodes, np.float32))
+    least, scaled = 0.01 * scale.sum() / nodes + 1e-12, np.zeros((nodes, nodes), np.float32)
+    for i in range(nodes):
+        scale[i] = (scale[i] + least) ** -0.5
     for i in range(nodes):
         for j in range(nodes):
             scaled[i, j] = target[i, j] * scale[i] * scale[j]
-    vector = leading_pair(scaled)[1] * scale
-    stretch = np.sqrt(nodes / (np.dot(vector, vector) + 1e-300))
+    vector = leading_pair(scaled, _LANCZOS_STEPS)[1] * scale
+    stretch = np.sqrt(nodes / (np.dot(vector, vector) + 1e-30))
     for i in range(nodes):
-        mean[i] = stretch * vector[i]
-        square[i] = mean[i] ** 2 + 1e-3
+        position[0, i] = stretch * vector[i]
+        position[1, i] = position[0, i] ** 2 * 1.001 + 0.001
 
 
 @compiled
-def _fit_dimension(
-    target: np.ndarray, masses: np.ndarray, mean: np.ndarray, square: np.ndarray, weight: np.ndarray
-) -> float:
-    """Climb in one dimension's u and w, or switch it off. Returns their divergence from the prior."""
-    nodes = len(mean)
-    seen = np.dot(masses, np.ones(nodes))
+def _climb(
+    target: np.ndarray, masses: np.ndarray, position: np.ndarray, weight: np.ndarray
+) -> tuple[float, float]:
+    """Update one dimension's u and w. Returns its part of the bound, and their divergence."""
+    nodes, mean, square = len(target), position[0], position[1]
     gain = cost = -np.inf
     pull, mass = np.dot(target, mean), np.dot(masses, square)
     for sweep in range(_SWEEPS + 1):
@@ -133,33 +145,28 @@ def _fit_dimension(
         weight[1] = weight[0] ** 2 + 1 / (size + SCALE**-2)
         cost = _divergence(weight[0], weight[1], SCALE)
         for i in range(nodes):
-            cost += _divergence(mean[i], square[i], 1.0)
+            cost += _divergence(1.0 * mean[i], 1.0 * square[i], 1.0)
         before, gain = gain, weight[0] * match - 0.5 * weight[1] * size - cost
-        if gain - before < _TOLERANCE or sweep == _SWEEPS:
+        if gain - before < 0.2 * _TOLERANCE * nodes or sweep == _SWEEPS:
             break
+        count, total = 0, 1e-12
         for i in range(nodes):
-            variance = 1 / (1 + weight[1] * mass[i])
+            variance = 1 / (1 + weight[1] * max(mass[i], 0.0))
             moved = weight[0] * pull[i] * variance
+            # Single precision must still be able to tell the second moment from the mean squared.
+            second = moved**2 + max(variance, 1e-6 * moved**2)
             add_scaled(pull, moved - mean[i], target[i])
-            add_scaled(mass, moved**2 + variance - square[i], masses[i])
-            mean[i], square[i] = moved, moved**2 + variance
+            add_scaled(mass, second - square[i], masses[i])
+            mean[i], square[i] = moved, second
+            if mass[i] > 0:
+                count, total = count + 1, total + second
         # The data fix only w·u², so sweeps alone would creep along that ridge.
-        count, total = 0, 0.0
-        for i in range(nodes):
-            if seen[i] > 0:
-                count, total = count + 1, total + square[i]
-        stretch = max(count - 2 + 2 * weight[1] / SCALE**2, 1.0) / max(total, 1e-12)
-        stretch = min(max(stretch, 0.5), 2.0)
+        stretch = min(max((count - 2 + 2 * weight[1] / SCALE**2) / total, 0.5), 2.0)
         for i in range(nodes):
             pull[i], mass[i] = pull[i] * np.sqrt(stretch), mass[i] * stretch
-            if seen[i] > 0:
+            if mass[i] > 0:
                 mean[i], square[i] = mean[i] * np.sqrt(stretch), square[i] * stretch
-    size = 0.5 * seen.sum()
-    if gain > -0.5 * np.log1p(size * SCALE**2) + _TOLERANCE:
-        return cost
-    mean[:], square[:] = 0.0, 1.0
-    weight[0], weight[1] = 0.0, 1 / (size + SCALE**-2)
-    return _divergence(0.0, weight[1], SCALE)
+    return gain, cost
 
 
 @compiled

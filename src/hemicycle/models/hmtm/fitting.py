@@ -20,7 +20,8 @@ from hemicycle.models.hmtm.gibbs import Regime
 from hemicycle.models.hmtm.layers import prepare
 from hemicycle.models.hmtm.noise import information_share, layer_variances, measure_noise
 from hemicycle.models.hmtm.partitions import Partitions, average_loss
-from hemicycle.models.hmtm.search import SHOWN_BREAKS, Search, Segment, structure_evidence
+from hemicycle.models.hmtm.scoring import Segment, structure_evidence
+from hemicycle.models.hmtm.search import SHOWN_BREAKS, Search
 from hemicycle.progress import Progress, Step
 from hemicycle.tasks import random_stream
 
@@ -45,7 +46,11 @@ class Fitting:
                 "lower --threshold. To describe a single period, give --breaks 0."
             )
         self.series = measure_noise(
-            self.layers.stack, model.rank, persistent=model.persistence, dispersion=model.dispersion
+            self.layers.stack,
+            model.rank,
+            persistent=model.persistence,
+            dispersion=model.dispersion,
+            jitter=model.jitter,
         )
         self.variance = layer_variances(self.layers.stack)
         self.period_of_step = self.layers.periods[self.series.layer_of]
@@ -162,7 +167,10 @@ class Fitting:
         positions = _oriented(np.array([own.positions for own in maps]))
         weights = np.full((positions.shape[1], len(self.labels), self.model.rank), np.nan)
         weights[:, self.layers.periods] = np.concatenate([own.weights for own in maps], axis=1)
-        evidence = [structure_evidence(self.series, self.model.rank, s) for s in segments]
+        ranks = self.model.rank, self.model.rank + 1
+        evidence, further = np.array(
+            [structure_evidence(self.series, ranks, s) for s in segments]
+        ).T
         found = [
             find_blocks(draws, self.model.blocks if support >= LEAST_EVIDENCE else 1)
             for draws, support in zip(positions, evidence, strict=True)
@@ -182,6 +190,7 @@ class Fitting:
             "block": (("regime", "node"), renumbered(blocks)[:, back]),
             "block_probability": (("regime", "node"), certainty[:, back]),
             "evidence": ("regime", evidence),
+            "further_evidence": ("regime", further - evidence),
         }
         return xr.Dataset(variables, {"time": self.labels, "node": list(self.network.nodes)})
 

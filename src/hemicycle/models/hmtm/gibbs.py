@@ -12,7 +12,13 @@ import numpy as np
 
 from hemicycle.engine.compilation import compiled
 from hemicycle.models.hmtm.layers import Stack
-from hemicycle.models.hmtm.matrices import add_products, add_scaled, leading_pairs, unpack
+from hemicycle.models.hmtm.matrices import (
+    add_products,
+    add_scaled,
+    copy_into,
+    leading_pairs,
+    unpack,
+)
 
 
 class Priors(NamedTuple):
@@ -105,16 +111,10 @@ def _iterate(
         if np.isfinite(regime.freedom):
             # The data fix only σ² / γ, so draw their common scale, which the priors alone decide.
             _rescale_noise(regime.freedom, priors, state, rng)
-        _store(draws.positions[iteration].ravel(), state.positions.ravel())
-        _store(draws.weights[iteration].ravel(), state.weights.ravel())
-        _store(draws.precision[iteration], state.precision)
+        copy_into(draws.positions[iteration].ravel(), state.positions.ravel())
+        copy_into(draws.weights[iteration].ravel(), state.weights.ravel())
+        copy_into(draws.precision[iteration], state.precision)
         draws.noise[iteration, 0] = state.noise[0]
-
-
-@compiled
-def _store(place: np.ndarray, values: np.ndarray) -> None:
-    for k in range(len(values)):
-        place[k] = values[k]
 
 
 @compiled

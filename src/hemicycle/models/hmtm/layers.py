@@ -7,11 +7,10 @@ import numpy as np
 
 from hemicycle.data.network import Network
 from hemicycle.data.pairs import possible_pairs
-from hemicycle.models.hmtm.matrices import leading_pair, leading_pairs, pack, unpack
+from hemicycle.models.hmtm.matrices import leading_pairs, pack, unpack
 
 CORRECTIONS = ("eigenvector", "modularity", "none")
 _IMPUTATIONS = 8
-_LEAST_GAP = 0.5
 
 
 class Stack(NamedTuple):
@@ -49,6 +48,8 @@ def prepare(network: Network, correction: str) -> Layers:
     """Correct each layer for degree, and divide out the volume of each period and each node."""
     order = _order_by_ties(network)
     nodes, periods, values, masks = len(order), [], [], []
+    rivalries = [_rivalry(ties[order][:, order].toarray()) for ties in network.ties if ties.nnz]
+    lean = max(0.0, 2 * float(np.quantile(rivalries or [0], 0.75)) - 1)
     for period, ties in enumerate(network.ties):
         observed = possible_pairs(network, period) & ~network.unobserved[period].toarray()
         observed, square = observed[np.ix_(order, order)], ties[order][:, order].toarray()
@@ -56,7 +57,7 @@ def prepare(network: Network, correction: str) -> Layers:
             continue
         here = np.ix_(*[observed.any(axis=0)] * 2)
         square /= np.abs(square[observed]).mean()
-        square[here] = corrected(square[here], observed[here], correction)
+        square[here] = corrected(square[here], observed[here], correction, lean)
         if np.ptp(square[observed]) > 1e-6:
             periods.append(period)
             values.append(pack(square).astype(np.float32))
@@ -67,7 +68,7 @@ def prepare(network: Network, correction: str) -> Layers:
     return Layers(stack, np.array(periods, int), order)
 
 
-def corrected(ties: np.ndarray, observed: np.ndarray, correction: str) -> np.ndarray:
+def corrected(ties: np.ndarray, observed: np.ndarray, correction: str, lean: float) -> np.ndarray:
     """Observed ties less what degree alone predicts. Unobserved ones are imputed meanwhile."""
     if correction == "none":
         return ties
@@ -75,26 +76,30 @@ def corrected(ties: np.ndarray, observed: np.ndarray, correction: str) -> np.nda
     expected = np.full_like(ties, ties[observed].mean())
     for _ in range(_IMPUTATIONS if hidden.any() else 1):
         filled = np.where(hidden, expected, ties)
-        expected = _principal(filled) if correction == "eigenvector" else _configuration(filled)
+        expected = _principal(filled, lean) if correction == "eigenvector" else _by_degree(filled)
     return (ties - expected) * observed
 
 
-def _configuration(ties: np.ndarray) -> np.ndarray:
+def _by_degree(ties: np.ndarray) -> np.ndarray:
     degree = ties.sum(axis=0)
     return np.outer(degree, degree) / np.abs(ties).sum()
 
 
-def _principal(ties: np.ndarray) -> np.ndarray:
-    (first, second), vectors = leading_pairs(ties, 2)
-    vector = vectors[:, 0]
-    # Between two separate blocks of about one size, a single tie decides which the eigenvector
-    # picks, and each swap would read as a break. Leaning on degree keeps the gap open.
-    if (shortfall := abs(second) - (1 - _LEAST_GAP) * abs(first)) > 0:
-        degree = np.abs(ties).sum(axis=0)
-        _, vector = leading_pair(
-            ties + np.outer(2 * shortfall * degree / (degree @ degree), degree)
-        )
+def _principal(ties: np.ndarray, lean: float) -> np.ndarray:
+    """The principal eigenmatrix, with its vector drawn towards the degrees by `lean`.
+
+    Between two separate blocks of about one size, a single tie decides which of them the plain
+    eigenvector picks, and each swap would read as a break.
+    """
+    vector = leading_pairs(ties + lean * _by_degree(ties) if lean else ties, 1)[1][:, 0]
     return (vector @ ties @ vector) * np.outer(vector, vector)
+
+
+def _rivalry(ties: np.ndarray) -> float:
+    """The second eigenvalue, less what noise would give, over the first."""
+    values, _ = leading_pairs(ties, 2)
+    noise = 4 * (np.sum(ties**2) - values @ values) / ties.any(axis=0).sum()
+    return float(np.sqrt(max(0.0, values[1] ** 2 - noise)) / abs(values[0]))
 
 
 def _even_out(stack: Stack) -> None:

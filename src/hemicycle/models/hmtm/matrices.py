@@ -5,28 +5,46 @@ import numpy as np
 from hemicycle.engine.compilation import compiled
 
 _LANCZOS_STEPS = 24
-
-
-@compiled
-def unpack(pairs: np.ndarray, nodes: int) -> np.ndarray:
-    """The symmetric matrix, with a zero diagonal, of values listed row by row for i < j."""
-    square, pair = np.zeros((nodes, nodes)), 0
-    for i in range(nodes):
-        for j in range(i + 1, nodes):
-            square[i, j] = square[j, i] = pairs[pair]
-            pair += 1
-    return square
+_TILE = 32
 
 
 def pack(square: np.ndarray) -> np.ndarray:
-    """The inverse of `unpack`."""
+    """The values for i < j, row by row."""
     return square[~np.tri(len(square), dtype=bool)]
+
+
+def unpack(pairs: np.ndarray, nodes: int) -> np.ndarray:
+    """The symmetric matrix with these pairs and a zero diagonal."""
+    square = np.zeros((nodes, nodes))
+    unpack_into(square, pairs.astype(float, copy=False))
+    return square
+
+
+@compiled
+def unpack_into(square: np.ndarray, pairs: np.ndarray) -> None:
+    nodes, first = len(square), 0
+    for i in range(nodes):
+        row = square[i, i + 1 :]
+        copy_into(row, pairs[first : first + len(row)])
+        first += len(row)
+    # A few columns at a time, so that the rows being read stay in the cache.
+    for left in range(0, nodes, _TILE):
+        for j in range(left + 1, nodes):
+            for i in range(left, min(left + _TILE, j)):
+                square[j, i] = square[i, j]
+
+
+@compiled
+def copy_into(place: np.ndarray, values: np.ndarray) -> None:
+    for k in range(len(place)):
+        place[k] = values[k]
 
 
 @compiled
 def add_scaled(total: np.ndarray, scale: float, values: np.ndarray) -> None:
+    factor = total.dtype.type(scale)
     for k in range(len(total)):
-        total[k] += scale * values[k]
+        total[k] += factor * values[k]
 
 
 @compiled
@@ -40,29 +58,31 @@ def add_products(pairs: np.ndarray, scale: float, vector: np.ndarray) -> None:
 
 
 @compiled
-def leading_pair(matrix: np.ndarray) -> tuple[float, np.ndarray]:
-    """The eigenvalue of largest size and its unit vector, by Lanczos from a fixed start."""
+def leading_pair(matrix: np.ndarray, steps: int) -> tuple[float, np.ndarray]:
+    """The eigenvalue of largest size and its unit vector, by Lanczos steps from a fixed start."""
     size = len(matrix)
-    steps = min(size, _LANCZOS_STEPS)
-    basis, projected = np.zeros((steps, size)), np.zeros((steps, steps))
-    vector = np.empty(size)
+    steps = min(size, steps)
+    basis, projected = np.zeros((steps, size), matrix.dtype), np.zeros((steps, steps))
+    vector = np.empty(size, matrix.dtype)
     for i in range(size):
         vector[i] = 0.3 + np.sin(1.0 + i * i)
     length, largest = np.sqrt(np.dot(vector, vector)), 0.0
     for step in range(steps):
-        add_scaled(basis[step], 1 / length, vector)
-        vector = np.dot(matrix, basis[step])
+        add_scaled(basis[step], 1.0 / length, vector)
+        np.dot(matrix, basis[step], vector)
         largest = max(largest, np.sqrt(np.dot(vector, vector)))
-        for earlier in range(step, -1, -1):
-            overlap = np.dot(basis[earlier], vector)
-            projected[earlier, step] = projected[step, earlier] = overlap
-            add_scaled(vector, -overlap, basis[earlier])
+        # Twice, since one pass of Gram-Schmidt fails when it removes nearly everything.
+        for _ in range(2):
+            overlaps = np.dot(basis[: step + 1], vector)
+            for earlier in range(step + 1):
+                projected[step, earlier] += overlaps[earlier]
+                add_scaled(vector, -1.0 * overlaps[earlier], basis[earlier])
         length = np.sqrt(np.dot(vector, vector))
         if length <= 1e-6 * largest:
             break
     values, vectors = np.linalg.eigh(projected)
     chosen = 0 if -values[0] > values[-1] * (1 + 1e-9) else steps - 1
-    vector = np.zeros(size)
+    vector[:] = 0.0
     for step in range(steps):
         add_scaled(vector, vectors[step, chosen], basis[step])
     return values[chosen], vector
@@ -72,9 +92,10 @@ def leading_pairs(matrix: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarra
     """So many eigenvalues by size, and their vectors as columns. Repeated values are all found."""
     values, vectors = np.zeros(count), np.zeros((len(matrix), count))
     for k in range(count):
-        value, vector = leading_pair(matrix)
+        if k:
+            matrix = matrix - np.outer(values[k - 1] * vectors[:, k - 1], vectors[:, k - 1])
+        value, vector = leading_pair(matrix, _LANCZOS_STEPS)
         if abs(value) <= 1e-9 * abs(values[0]):
             break
         values[k], vectors[:, k] = value, vector
-        matrix = matrix - np.outer(value * vector, vector)
     return values, vectors

@@ -55,6 +55,9 @@ class HMTM:
     dispersion
         How many times more the structure fluctuates than independent noise would make it. By
         default it is measured. Lower values give more breaks.
+    jitter
+        The share of their length by which positions may wander in any period without a break. It
+        decides how small a change counts in data with little noise, such as party rosters.
     stay
         The two parameters of the Beta prior on staying in a regime. The default is the number of
         periods and 1, which makes all partitions about equally likely.
@@ -74,6 +77,7 @@ class HMTM:
     freedom: float = 5.0
     persistence: bool = True
     dispersion: float | None = None
+    jitter: float = 0.1
     stay: tuple[float, float] | None = None
     blocks: int | None = None
 
@@ -97,6 +101,9 @@ class HMTM:
             if not 0 < (value := float(getattr(self, name))) < float("inf"):
                 raise ModelError(f"{name} must be above zero, not {value!r}.")
             self._set(name, value)
+        if not 0 <= self.jitter < float("inf"):
+            raise ModelError(f"jitter must be zero or more, not {self.jitter!r}.")
+        self._set("jitter", float(self.jitter))
         places = [self.breaks_at] if isinstance(self.breaks_at, str | Integral) else self.breaks_at
         self._set("breaks_at", tuple(dict.fromkeys(map(str, places))))
         if self.breaks_at and self.breaks not in ("auto", len(self.breaks_at)):

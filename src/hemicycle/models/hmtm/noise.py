@@ -1,15 +1,16 @@
 """How much each layer says that is new: what carries over, and how large the noise really is."""
 
+from collections.abc import Iterator
 from itertools import pairwise
-from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
 
 from hemicycle.models.hmtm.layers import Stack
-from hemicycle.models.hmtm.matrices import leading_pair, leading_pairs, pack, unpack
+from hemicycle.models.hmtm.matrices import leading_pairs, pack, unpack
 
 _NEIGHBOURS = 3
+_FLAT = 0.8  # about the ratio of those eigenvalues in plain noise among few nodes
 _LEAST_NOISE_SHARE = 0.25
 
 
@@ -23,13 +24,13 @@ class Series(NamedTuple):
     layer_of: np.ndarray
     level_of: np.ndarray
     loading: np.ndarray  # the share of a regime's structure that each row should show
-    variance: np.ndarray  # of each row's noise, before `dispersion`
+    variance: np.ndarray  # of each row's noise, as it bears on structure
     persistence: np.ndarray  # of every layer, repeats included
     dispersion: float
 
 
 def measure_noise(
-    stack: Stack, rank: int, *, persistent: bool = True, dispersion: float | None = None
+    stack: Stack, rank: int, *, persistent: bool, dispersion: float | None, jitter: float
 ) -> Series:
     """Remove what carries over, and measure the rest."""
     persistence = np.zeros(len(stack.values))
@@ -55,11 +56,20 @@ def measure_noise(
     masks += [stack.observed(row) for row in layer_of[lagged]]
     rows = Stack.of(values, masks, stack.nodes)
     loading = np.append(1 - persistence[layer_of], np.ones(len(lagged)))
-    variance = _variances(rows, len(steps))
+    variance, clumping = layer_variances(rows), np.zeros(len(rows.values))
+    for step, rest in enumerate(_unshared(rows, len(steps))):
+        left = _node_variance(rest, rows.observed(step), rows.nodes)
+        variance[step] = max(left, _LEAST_NOISE_SHARE * variance[step]) or 1.0
+        clumping[[step, level_of[step]]] = _clumping(rows, step, rest, rank)
+    # Where ties last, a clique that appears is a lasting change and not a passing event.
+    clumping *= (1 - np.median(persistence)) ** 2
     if dispersion is None:
-        ratios = [_excess(rows, pair, variance, rank) for pair in pairwise(range(len(steps)))]
-        # A break inflates one ratio, so take the middle one. The 1 decides for two periods.
-        dispersion = max(1.0, median_low([1.0, *ratios]))
+        dispersion = _dispersion(rows, variance[: len(steps)], rank)
+    sizes = np.array([_structure_size(stack, row, rank) for row in layer_of])
+    # With no noise at all, as in party rosters, every single switch would be a certain break.
+    variance = np.maximum(dispersion * variance, clumping) + jitter**2 * np.append(
+        sizes, sizes[lagged]
+    )
     return Series(rows, layer_of, level_of, loading, variance, persistence, dispersion)
 
 
@@ -89,30 +99,72 @@ def _carried_over(stack: Stack, row: int, both: np.ndarray, rank: int) -> float:
         return 0.0
     slope = rest @ now / scale
     error = np.linalg.norm(rest * (now - slope * before)) / scale
-    return float(min(slope, 1.0)) if slope > 2 * error else 0.0
+    return (
+        float(np.clip(now @ before / (before @ before), 0, min(slope, 1)))
+        if slope > 2 * error
+        else 0.0
+    )
 
 
-def _variances(rows: Stack, steps: int) -> np.ndarray:
-    """Each row's variance beyond what its neighbours share, at the nodes where it is found."""
-    units = [_unit(_centred(rows.values[s], rows.observed(s))) for s in range(steps)]
-    variances = []
-    for row, layer in enumerate(rows.values):
-        observed = rows.observed(row)
-        rest = own = _centred(layer, observed)
-        if row < steps:
-            for near in units[max(0, row - _NEIGHBOURS) : row], units[row + 1 :][:_NEIGHBOURS]:
-                shared = _unit(sum(near, np.zeros_like(own)) * observed)
-                rest = rest - max(0.0, rest @ shared) * shared
-        whole, left = (_node_variance(part, observed, rows.nodes) for part in (own, rest))
-        variances.append(max(left, _LEAST_NOISE_SHARE * whole) or 1.0)
-    return np.array(variances)
+def _unshared(rows: Stack, steps: int) -> Iterator[np.ndarray]:
+    """Each step, centred, less what it has in common with the steps on either side."""
+    units = [_unit(_centred(rows.values[s], rows.observed(s))).astype("f4") for s in range(steps)]
+    for step in range(steps):
+        observed = rows.observed(step)
+        rest = _centred(rows.values[step], observed)
+        for near in units[max(0, step - _NEIGHBOURS) : step], units[step + 1 :][:_NEIGHBOURS]:
+            shared = _unit(sum(near, np.zeros_like(rest)) * observed)
+            rest = rest - max(0.0, rest @ shared) * shared
+        yield rest
+
+
+def _clumping(rows: Stack, step: int, unshared: np.ndarray, rank: int) -> float:
+    """The variance of noise that would have this step's unshared eigenvalues, if they are noise.
+
+    A few articles or bills make a few cliques, which look like blocks. What gives them away is
+    that the spectrum goes on falling steeply after the model's rank, where plain noise is flat.
+    """
+    observed = rows.observed(step)
+    square = unpack(_centred(rows.values[step], observed), rows.nodes)
+    sizes = np.abs(leading_pairs(square, 2 * rank + 2)[0])
+    largest = abs(leading_pairs(unpack(unshared, rows.nodes), 1)[0][0])
+    expected = _FLAT * sizes[rank] ** 2 / sizes[-1] if sizes[-1] else largest
+    return float(min(expected, largest) ** 2 / (4 * _partners(observed, rows.nodes)))
 
 
 def _node_variance(values: np.ndarray, observed: np.ndarray, nodes: int) -> float:
     """The mean of nodes' variances, weighted by themselves: a thin layer has few noisy nodes."""
     energy = unpack(values**2, nodes).sum(axis=0)
-    pairs = unpack(observed.astype(float), nodes).sum(axis=0)
+    pairs = unpack(observed, nodes).sum(axis=0)
     return float(energy**2 @ (1 / np.maximum(pairs, 1)) / (energy.sum() or 1))
+
+
+def _structure_size(stack: Stack, row: int, rank: int) -> float:
+    """The noise variance that would move the layer's positions by their own length."""
+    observed = stack.observed(row)
+    values, _ = leading_pairs(unpack(_centred(stack.values[row], observed), stack.nodes), rank)
+    return float(values @ values) / _partners(observed, stack.nodes)
+
+
+def _partners(observed: np.ndarray, nodes: int) -> float:
+    """How many pairs a node is seen in, on average over pairs."""
+    counts = unpack(observed, nodes).sum(axis=0)
+    return float(counts @ counts / counts.sum())
+
+
+def _dispersion(rows: Stack, variance: np.ndarray, rank: int) -> float:
+    """How much more the structure fluctuates from step to step than independent noise allows."""
+    ratios = [_excess(rows, pair, variance, rank) for pair in pairwise(range(len(variance)))]
+    weights = list(1 / np.maximum(variance[1:], variance[:-1]))
+    # Breaks inflate some ratios, so only the lower half is used, to place the upper quartile.
+    # The added 1 lets two periods differ, and thin periods count for little.
+    lower, middle = np.quantile(
+        [1.0, *ratios],
+        [0.22, 0.45],
+        weights=[np.mean(weights or [1.0]), *weights],
+        method="inverted_cdf",
+    )
+    return float(max(1.0, middle * np.clip(middle / max(lower, 1.0), 1, 2)))
 
 
 def _excess(rows: Stack, pair: tuple[int, int], variance: np.ndarray, rank: int) -> float:
@@ -127,11 +179,10 @@ def _excess(rows: Stack, pair: tuple[int, int], variance: np.ndarray, rank: int)
     values, vectors = leading_pairs(first + second, rank)
     shares = _unit(np.array([((x @ vectors) * vectors).sum(0) @ values for x in (first, second)]))
     contrast = shares[1] * first - shares[0] * second
-    partners = unpack(both.astype(float), rows.nodes).sum(axis=0)
-    size = partners @ partners / partners.sum()
+    size = _partners(both, rows.nodes)
     # Unit noise moves a unit vector by √n, and has no eigenvalue much beyond 2√n.
     along = np.sum((contrast @ vectors) ** 2) / (rank * size)
-    return float(max(along, leading_pair(contrast)[0] ** 2 / (4 * size)))
+    return float(max(along, leading_pairs(contrast, 1)[0][0] ** 2 / (4 * size)))
 
 
 def _centred(values: np.ndarray, observed: np.ndarray) -> np.ndarray:

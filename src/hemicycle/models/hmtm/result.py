@@ -170,6 +170,11 @@ class HMTMResult(SampledResult):
             if chosen.any()
         ]
 
+    def underfitted(self) -> list[int]:
+        """The regimes whose data support at least one more dimension than the model has."""
+        further = self._latent["further_evidence"].values
+        return (1 + np.flatnonzero(further >= LEAST_EVIDENCE)).tolist()
+
     def tables(self) -> dict[str, pd.DataFrame]:
         names = "summary breaks regimes break_counts regime_probabilities periods positions blocks"
         names += " block_changes weights distinctive_ties"

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from functools import partial
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 
-from hemicycle.models.hmtm.evidence import log_evidence
 from hemicycle.models.hmtm.noise import Series
 from hemicycle.models.hmtm.partitions import (
     Partitions,
@@ -15,43 +13,15 @@ from hemicycle.models.hmtm.partitions import (
     duration_prior,
     sum_partitions,
 )
+from hemicycle.models.hmtm.scoring import Scorer, Segment
 from hemicycle.progress import Progress, Step
 from hemicycle.tasks import core_count
 
-Segment = tuple[int, int]
-
 SHOWN_BREAKS = 10
 EXHAUSTIVE_STEPS = 32
-AMPLITUDE_SD = 0.3
 _SHORT = 4
+_INTERLUDE, _MEMORY = 3, 8
 _PAIRS_A_BATCH = 5_000_000
-
-
-def segment_score(series: Series, rank: int, segment: Segment) -> float:
-    """The log evidence of one regime, which is as likely to have come at once as by degrees."""
-    first, stop = segment
-    steps = np.arange(first, stop)
-    gradual = _evidence(series, rank, steps, series.loading[steps])
-    level = series.level_of[first]
-    if level == first:
-        return gradual
-    # At once: the first step is a free jump, and the rest stay near the structure that it left.
-    abrupt = _evidence(series, rank, steps[:1], np.ones(1))
-    if stop > first + 1:
-        rows = np.append(level, steps[1:])
-        abrupt += _evidence(series, rank, rows, series.loading[rows])
-        abrupt -= _evidence(series, rank, rows[:1], np.ones(1))
-    return float(np.logaddexp(gradual, abrupt) - np.log(2))
-
-
-def _evidence(series: Series, rank: int, rows: np.ndarray, loading: np.ndarray) -> float:
-    precision = 1 / (series.dispersion * series.variance[rows])
-    spread = AMPLITUDE_SD * np.maximum(loading, 0.25)
-    return log_evidence(series.stack, rows, precision, loading, spread, rank)
-
-
-def _scores(series: Series, rank: int, segments: list[Segment]) -> list[float]:
-    return [segment_score(series, rank, segment) for segment in segments]
 
 
 class Search:
@@ -65,7 +35,7 @@ class Search:
         pool: Executor,
         progress: Progress,
     ) -> None:
-        self.series, self.rank, self.pool, self.progress = series, rank, pool, progress
+        self.scorer, self.pool, self.progress = Scorer(series, rank), pool, progress
         self.steps = len(series.layer_of)
         self.prior = duration_prior(self.steps, stay or (self.steps, 1.0))
         self.scores = np.full_like(self.prior, -np.inf)
@@ -74,6 +44,7 @@ class Search:
     def run(self, least: int = 0, *, exhaustive: bool = False) -> Partitions:
         """Weigh from no breaks up to `least`, to ten, and to well past the likeliest number."""
         steps = self.steps
+        self._recall_interludes()
         longest = steps if exhaustive or steps <= EXHAUSTIVE_STEPS else _SHORT
         self.score(
             (first, stop)
@@ -94,16 +65,34 @@ class Search:
         """Score those that are new, and say how many they were."""
         new = sorted({segment for segment in segments if self.scores[segment] == -np.inf})
         size = (
-            min(_PAIRS_A_BATCH // self.series.stack.values.shape[1], len(new) // core_count()) + 1
+            min(
+                _PAIRS_A_BATCH // self.scorer.series.stack.values.shape[1], len(new) // core_count()
+            )
+            + 1
         )
         batches = [new[start : start + size] for start in range(0, len(new), size)]
         total = self.scored + len(new)
-        outcomes = self.pool.map(partial(_scores, self.series, self.rank), batches)
+        outcomes = self.pool.map(self.scorer.scores, batches)
         for batch, scores in zip(batches, outcomes, strict=True):
             self.scores[tuple(np.transpose(batch))] = scores
             self.scored += len(batch)
             self.progress(Step("Scoring segments", self.scored, total))
         return len(new)
+
+    def _recall_interludes(self) -> None:
+        """Where a few steps stand out from those before, let the next regime resume the latter."""
+        cuts = [
+            (max(0, middle - _MEMORY), middle, stop)
+            for stop in range(2, self.steps)
+            for middle in range(max(1, stop - _INTERLUDE), stop)
+        ]
+        self.score(segment for cut in cuts for segment in combinations(cut, 2))
+        scores, best = self.scores, np.zeros(self.steps)
+        for first, middle, stop in cuts:
+            gain = scores[first, middle] + scores[middle, stop] - scores[first, stop]
+            if gain > best[stop]:
+                best[stop], self.scorer.memories[stop] = gain, (first, middle)
+        scores[list(self.scorer.memories)] = -np.inf
 
     def _near(self, partitions: list[tuple[int, ...]]) -> Iterable[Segment]:
         """What it takes to move, drop or add any one break of these partitions."""
@@ -115,11 +104,3 @@ class Search:
             yield first, stop
             for cut in range(first + 1, stop):
                 yield from ((first, cut), (cut, stop))
-
-
-def structure_evidence(series: Series, rank: int, layers: Segment) -> float:
-    """The log Bayes factor for any structure in these layers, against an intercept alone."""
-    first, last = np.searchsorted(series.layer_of, [layers[0], layers[1] - 1], "right") - 1
-    rows = np.append(series.level_of[first], np.arange(first + 1, last + 1))
-    with_structure, without = (_evidence(series, r, rows, series.loading[rows]) for r in (rank, 0))
-    return with_structure - without
