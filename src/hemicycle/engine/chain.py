@@ -4,12 +4,12 @@ A chain is a record that goes in and comes out. Everything it does depends on it
 count alone, so the draws are the same however a run is cut into pieces.
 """
 
-import time
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from hemicycle.engine.compilation import working_time
 from hemicycle.engine.hamiltonian import Course, Ending
 from hemicycle.engine.metric import Metric, banded_factor, dense_factor
 from hemicycle.engine.posterior import Curvature, Posterior, Structure, measure_curvature
@@ -58,7 +58,7 @@ STATISTICS = ("log_likelihood", "acceptance_rate", "n_steps", "step_size")
 
 def begin(posterior: Posterior, warmup: int, rng: np.random.Generator) -> Chain:
     """A chain at the model's own random start."""
-    began = time.thread_time()
+    began = working_time()
     state, structure = posterior.start(rng)
     curvature = measure_curvature(posterior.tempered(_FIRST_POWER), state)
     return Chain(
@@ -68,13 +68,13 @@ def begin(posterior: Posterior, warmup: int, rng: np.random.Generator) -> Chain:
         dict(rng.bit_generator.state),
         warmup,
         gradient_evaluations=len(curvature.dense) + 1,
-        cpu_seconds=time.thread_time() - began,
+        cpu_seconds=working_time() - began,
     )
 
 
 def advance(posterior: Posterior, chain: Chain, until: int, stride: int = 1) -> tuple[Chain, Draws]:
     """Run up to iteration `until`, warm-up included."""
-    began = time.thread_time()
+    began = working_time()
     walker = _Walker(posterior, chain)
     observed, statistics, states = [], [], []
     for iteration in range(chain.iteration, until):
@@ -102,7 +102,7 @@ def advance(posterior: Posterior, chain: Chain, until: int, stride: int = 1) -> 
         log_step=walker.log_step,
         log_step_sum=walker.log_step_sum,
         gradient_evaluations=chain.gradient_evaluations + walker.gradient_evaluations,
-        cpu_seconds=chain.cpu_seconds + time.thread_time() - began,
+        cpu_seconds=chain.cpu_seconds + working_time() - began,
     ), draws
 
 

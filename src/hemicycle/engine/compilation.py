@@ -3,6 +3,8 @@
 import hashlib
 import os
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -61,6 +63,29 @@ def _fingerprint(module: str) -> str:
                 waiting.add(home)
     sources = (Path(str(sys.modules[name].__file__)).read_bytes() for name in sorted(used))
     return hashlib.sha256(b"".join(sources)).hexdigest()[:16]
+
+
+class _CompilerClock(event.Listener, threading.local):
+    """The CPU time that each thread has spent compiling, or loading compiled code."""
+
+    depth, seconds = 0, 0.0
+
+    def on_start(self, _: Any) -> None:
+        self.seconds -= time.thread_time() if self.depth == 0 else 0.0
+        self.depth += 1
+
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
+        self.seconds += time.thread_time() if self.depth == 0 else 0.0
+
+
+_compiler_clock = _CompilerClock()
+event.register("numba:compiler_lock", _compiler_clock)
+
+
+def working_time() -> float:
+    """This thread's CPU seconds, less those spent on compilation."""
+    return time.thread_time() - _compiler_clock.seconds
 
 
 class _Announcer(event.Listener):

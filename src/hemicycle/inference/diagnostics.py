@@ -15,18 +15,24 @@ def interval(draws: np.ndarray) -> dict[str, np.ndarray]:
     return {"mean": draws.mean(axis=0), "sd": draws.std(axis=0), "lower": lower, "upper": upper}
 
 
+def r_hat(draws: np.ndarray) -> float:
+    """Rank-normalised split R-hat of (chain, draw) values. A lone chain is compared with itself."""
+    from arviz_stats.base import array_stats
+
+    compared = draws if len(draws) > 1 else draws[0, : draws.size // 2 * 2].reshape(2, -1)
+    return float(array_stats.rhat(compared)) if np.ptp(draws) else np.nan
+
+
 def mixing(draws: np.ndarray) -> dict[str, float]:
     """Rank-normalised ESS and split R-hat of (chain, draw) values; NaN for a constant."""
     from arviz_stats.base import array_stats
 
     if np.ptp(draws) == 0:
         return {"ess_bulk": np.nan, "ess_tail": np.nan, "r_hat": np.nan}
-    # R-hat needs two chains, so a lone one is compared with itself.
-    compared = draws if len(draws) > 1 else draws[0, : draws.size // 2 * 2].reshape(2, -1)
     return {
         "ess_bulk": float(array_stats.ess(draws, method="bulk")),
         "ess_tail": float(array_stats.ess(draws, method="tail", prob=(0.05, 0.95))),
-        "r_hat": float(array_stats.rhat(compared)),
+        "r_hat": r_hat(draws),
     }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hemicycle.data.wording import counted
-from hemicycle.inference.diagnostics import LARGEST_R_HAT, LEAST_ESS, falls_short, summarise
+from hemicycle.inference.diagnostics import LARGEST_R_HAT, LEAST_ESS, falls_short, mixing, summarise
 from hemicycle.inference.draws import Quantity, scalar_draws
 from hemicycle.inference.result import Result
 
@@ -15,8 +15,9 @@ from hemicycle.inference.result import Result
 class SampledResult(Result):
     """A result whose tree has a `posterior` group of global quantities."""
 
-    # Variables of the posterior that are indicators, with no place in a summary.
+    # Variables of the posterior with no place in a summary, and those of them that must converge.
     unsummarised: ClassVar[tuple[str, ...]] = ()
+    also_diagnosed: ClassVar[tuple[str, ...]] = ()
 
     @cached_property
     def _scalars(self) -> dict[Quantity, np.ndarray]:
@@ -26,6 +27,15 @@ class SampledResult(Result):
     @cached_property
     def _summary(self) -> pd.DataFrame:
         return summarise(self.draws())
+
+    @cached_property
+    def _diagnosed(self) -> pd.DataFrame:
+        posterior = self.tree["posterior"].to_dataset()
+        others = scalar_draws(
+            posterior[[name for name in self.also_diagnosed if name in posterior]]
+        )
+        more = summarise({quantity.name: values for quantity, values in others.items()})
+        return pd.concat([self._summary, more], ignore_index=True)
 
     def draws(self) -> dict[str, np.ndarray]:
         """The (chain, draw) values of each row of the summary."""
@@ -38,23 +48,36 @@ class SampledResult(Result):
     @property
     def converged(self) -> bool:
         """Whether R-hat is at most 1.01, and both ESS at least 400, for every parameter."""
-        return not any(falls_short(row) for row in self._summary.to_dict("records"))
+        return not any(falls_short(row) for row in self._diagnosed.to_dict("records"))
 
     def convergence(self) -> str:
         """Whether the chains converged, in words."""
-        summary, sizes = self._summary, self.tree["posterior"].sizes
+        summary, sizes = self._diagnosed, self.tree["posterior"].sizes
         ess = summary[["ess_bulk", "ess_tail"]].min(axis=1)
         highest, lowest = summary["r_hat"].idxmax(), ess.idxmin()
         effort = f"{counted(sizes['chain'], 'chain')} of {counted(sizes['draw'], 'draw')}"
+        names = summary["parameter"]
         figures = (
-            f"the largest R-hat is {summary['r_hat'][highest]:.3f} ({summary['parameter'][highest]})"
-            f" and the least effective sample size {ess[lowest]:,.0f} "
-            f"({summary['parameter'][lowest]})"
+            f"the largest R-hat is {summary['r_hat'][highest]:.3f} ({names[highest]}) and the "
+            f"least effective sample size {ess[lowest]:,.0f} ({names[lowest]})"
         )
         if self.converged:
             return f"The chains converged: over {effort}, {figures}."
         return (
             f"The chains have not converged: after {effort}, {figures}, where at most "
-            f"{LARGEST_R_HAT} and at least {LEAST_ESS} are needed. Sample for longer with "
-            "--max-draws or --draws, or with extend() in Python."
+            f"{LARGEST_R_HAT} and at least {LEAST_ESS} are needed. {self._remedy(names[highest])}"
         )
+
+    def _remedy(self, worst: str) -> str:
+        draws = self.draws().get(worst, np.empty((0, 0)))
+        # Chains that each mix well and still disagree are held apart, and not merely short.
+        if len(draws) > 1 and 4 * mixing(draws)["ess_bulk"] < sum(
+            mixing(chain[None])["ess_bulk"] for chain in draws
+        ):
+            gap = np.ptp(draws.mean(axis=1)) / draws.std()
+            return (
+                f"They have settled in different modes, whose means of {worst} differ by up to "
+                f"{gap:.1f} posterior SDs. The estimates pool those modes equally. More chains "
+                "(--chains) would cover more of them; more draws may not help."
+            )
+        return "Sample for longer, with --max-draws or --draws."

@@ -25,16 +25,9 @@ def finding(result: "CLSNAResult") -> list[str]:
         paragraphs += [f"{label}. {' '.join(_answers(part))}" for label, part in stretches.items()]
     else:
         paragraphs += [f"{label}. {next(_answers(part), '')}" for label, part in stretches.items()]
-    network, auc = result.network, result.auc()["auc"].iloc[-1]
-    fit = f"The model places {counted(len(network.nodes), 'node')} over {len(network.periods)} periods"
-    fit += f", and tells ties from non-ties with an in-sample AUC of {auc:.3f}." if auc > 0 else "."
     if result.model.forces == "none":
-        return [
-            f"Forces were switched off, so positions follow a random walk. {fit}",
-            *paragraphs,
-            result.convergence(),
-        ]
-    return [*paragraphs, f"{fit} {result.convergence()}"]
+        paragraphs.insert(0, "Forces were switched off, so positions follow a random walk.")
+    return [*paragraphs, result.describe_fit()]
 
 
 def _answers(stretch: Stretch) -> Iterator[str]:

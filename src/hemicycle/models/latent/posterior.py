@@ -1,6 +1,7 @@
 """What the posteriors of all latent space models share: everything but the prior on positions."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from copy import copy
 from typing import Self
 
@@ -219,6 +220,17 @@ class LatentPosterior(ABC):
             self._move_spread(state, rng)
         for first, stop, at in self.effect_blocks:
             self._trade_effects_for_intercept(state, first, stop, np.exp(-2 * state[at]), rng)
+            self.rescale(state, first, stop, at, rng)
+
+    def rescale(
+        self, state: np.ndarray, first: int, stop: int, at: int, rng: np.random.Generator
+    ) -> None:
+        """Shrink or stretch a block of coordinates together with its scale.
+
+        Where the data say little about the block, it pins its scale, and trajectories alone
+        would take thousands of iterations to find how near zero that can go.
+        """
+        self._walk_scale(state, at, (1.5, 0.3), rng, slice(first, stop))
 
     def _standardise(self, observed: np.ndarray) -> None:
         """Centre and scale the user's covariates, so that their units do not matter."""
@@ -275,23 +287,35 @@ class LatentPosterior(ABC):
         return likelihood.weight * np.maximum(low.effects - high.effects, 0.0) / step
 
     def _move_spread(self, state: np.ndarray, rng: np.random.Generator) -> None:
-        """Random-walk Metropolis: the normaliser's gamma functions keep it out of the kernel."""
-        at, positions = self.likelihood.spread_at, self.positions(state)
-        prior = np.array(self.parameters.scale_priors[at])
-
-        def log_density() -> float:
-            mass = mass_and_slope(self.likelihood, state, positions, True)[0]
-            return mass + self.normaliser(state[at]) + scale_prior(prior, state[at])[0]
-
-        current = log_density()
+        """The normaliser's gamma functions keep the spread out of the kernel's gradient."""
         # The normal's SD is known to about 1/√(2n); a size can be far vaguer.
-        for reach in (1.7, 8.0, 40.0) if self.family is Family.negative_binomial else (1.7, 1.7):
-            before = state[at]
-            state[at] += reach * rng.standard_normal() / np.sqrt(self.tie_counts.sum())
-            if (proposed := log_density()) - current > -rng.standard_exponential():
-                current = proposed
-            else:
-                state[at] = before
+        reaches = (1.7, 8.0, 40.0) if self.family is Family.negative_binomial else (1.7, 1.7)
+        steps = np.divide(reaches, np.sqrt(self.tie_counts.sum()))
+        self._walk_scale(state, self.likelihood.spread_at, steps, rng, slice(0))
+
+    def _walk_scale(
+        self,
+        state: np.ndarray,
+        at: int,
+        steps: Iterable[float],
+        rng: np.random.Generator,
+        block: slice,
+    ) -> None:
+        """Random-walk Metropolis on a log scale, which carries the block with it."""
+        prior, likelihood = np.array(self.parameters.scale_priors[at]), self.likelihood
+
+        def log_density(point: np.ndarray) -> float:
+            mass = mass_and_slope(likelihood, point, self.positions(point), True)[0]
+            mass += self.normaliser(point[at]) if at == likelihood.spread_at else 0.0
+            return mass + scale_prior(prior, point[at])[0]
+
+        current = log_density(state)
+        for step in steps:
+            proposal, change = state.copy(), rng.normal(0, step)
+            proposal[at] += change
+            proposal[block] *= np.exp(change)
+            if (proposed := log_density(proposal)) - current > -rng.standard_exponential():
+                state[:], current = proposal, proposed
 
     def _trade_effects_for_intercept(
         self, state: np.ndarray, first: int, stop: int, precision: float, rng: np.random.Generator

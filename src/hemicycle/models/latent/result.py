@@ -34,6 +34,16 @@ from hemicycle.tasks import random_stream
 _CHECK_STREAM, _FORECAST_STREAM = (0, 1), (0, 2)  # apart from the chains' one-number keys
 
 
+def coordinate_columns(draws: np.ndarray, letter: str) -> dict[str, np.ndarray]:
+    """x1, x2, ... and x1_sd, x2_sd, ... from (draw, row, dimension)."""
+    moments = {"": draws.mean(0, float), "_sd": draws.std(0, float)}
+    return {
+        f"{letter}{k + 1}{suffix}": column
+        for suffix, values in moments.items()
+        for k, column in enumerate(values.T)
+    }
+
+
 class LatentResult(SampledResult):
     """Global draws in `posterior`, thinned and aligned positions in `latent`, and the network."""
 
@@ -69,15 +79,9 @@ class LatentResult(SampledResult):
             here = points[:, period == t]
             centre = np.average(here, axis=1, weights=weights[t, network.present[t]], keepdims=True)
             radii[period == t] = np.linalg.norm(here - centre, axis=2).mean(axis=0)
-        table = {
-            "time": np.array([period.label for period in network.periods], object)[period],
-            "node": np.array(network.nodes, object)[node],
-            "label": np.array(network.labels, object)[node],
-            "group": group_names(network.groups)[network.membership[period, node]],
-        }
-        for suffix, values in {"": points.mean(0, float), "_sd": points.std(0, float)}.items():
-            table |= {f"x{k + 1}{suffix}": column for k, column in enumerate(values.T)}
-        return pd.DataFrame(table | {"radius": radii})
+        table = self._node_columns(period, node).assign(**coordinate_columns(points, "x"))
+        table.insert(0, "time", self._period_labels[period])
+        return table.assign(radius=radii)
 
     def orientation(self) -> str:
         """The rule by which the map was turned, in words."""
@@ -162,6 +166,15 @@ class LatentResult(SampledResult):
         run = sample(posterior, plan, seed, 0, resume=run, executor=executor, progress=progress)
         return type(self)(result_tree(posterior, plan, seed, run))
 
+    def describe_fit(self) -> str:
+        """What was fitted, how well, and whether the chains converged, in words."""
+        network, auc = self.network, self.auc()["auc"].iloc[-1]
+        size = (
+            f"{counted(len(network.nodes), 'node')} over {counted(len(network.periods), 'period')}"
+        )
+        quality = f", with an in-sample AUC of {auc:.3f}" if np.isfinite(auc) else ""
+        return f"The model places {size}{quality}. {self.convergence()}"
+
     def notes(self) -> list[str]:
         """What the model made of data that it could not use as they stand."""
         network, notes = self.network, []
@@ -190,6 +203,20 @@ class LatentResult(SampledResult):
     @abstractmethod
     def _next_positions(self, rng: np.random.Generator) -> np.ndarray:
         """(chain, draw, node, dimension), one period after the last."""
+
+    @property
+    def _period_labels(self) -> np.ndarray:
+        return np.array([period.label for period in self.network.periods], object)
+
+    def _node_columns(self, period: np.ndarray, node: np.ndarray) -> pd.DataFrame:
+        network = self.network
+        return pd.DataFrame(
+            {
+                "node": np.array(network.nodes, object)[node],
+                "label": np.array(network.labels, object)[node],
+                "group": group_names(network.groups)[network.membership[period, node]],
+            }
+        )
 
     @cached_property
     def _predictor(self) -> Predictor:
