@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from hemicycle.data.wording import counted
 from hemicycle.inference.sentences import capitalised
-from hemicycle.models.spectrum.finding import basis_name, trusted
+from hemicycle.models.spectrum.finding import FEWEST_FOR_SPACING, SMALL_CHAMBER, basis_name, trusted
 from hemicycle.models.spectrum.ideal_errors import REFITS
 from hemicycle.models.spectrum.structure import SHUFFLES
 from hemicycle.plot.spectrum import (
@@ -77,6 +77,8 @@ def _checks(result: "SpectrumResult") -> list[Check]:
             text = f"The ideal points {state} after {counted(record['sweeps'], 'sweep')}."
             checks.append(Check("Convergence", text, record["converged"]))
         members = result.positions(basis)
+        if "converged" in record and len(members) < FEWEST_FOR_SPACING:
+            checks.append(Check("Distances", SMALL_CHAMBER, False))
         width = (members["rank_upper"] - members["rank_lower"] + 1).median()
         text = (
             f"The 95% interval of a typical rank spans {width:.0f} of {len(members):,} places. "

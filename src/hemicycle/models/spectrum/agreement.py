@@ -140,7 +140,7 @@ def kendall_tau(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
 
 
 def _estimate(first: np.ndarray, second: np.ndarray) -> dict[str, float]:
-    """The interval is symmetric in artanh τ. A perfect τ has no jackknife error, and no interval."""
+    """The interval is symmetric in artanh τ. A perfect τ has no error, and no interval."""
     tau, se = kendall_tau(first, second)
     lower = upper = np.nan
     if se > 0 and abs(tau) < 1:

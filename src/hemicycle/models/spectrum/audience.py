@@ -59,7 +59,7 @@ def describe_audience(
 
 
 def _sides(accounts: pd.DataFrame, seats: Mapping[str, float] | None) -> dict[str, Any]:
-    """The two largest groups, the larger first: by seats if both have accounts, else by accounts."""
+    """The two largest groups, larger first: by seats if both have accounts, else by accounts."""
     held = accounts["group"].value_counts().to_dict()
     for sizes, source in ((seats or {}, "seats"), (held, "accounts")):
         groups = sorted(set(sizes) - set(NOT_GROUPS), key=lambda group: (-sizes[group], group))[:2]

@@ -13,6 +13,11 @@ from hemicycle.models.spectrum.agreement import OVERALL
 if TYPE_CHECKING:
     from hemicycle.models.spectrum.result import SpectrumResult
 
+FEWEST_FOR_SPACING = 20
+SMALL_CHAMBER = (
+    f"With fewer than {FEWEST_FOR_SPACING} members, votes fix their order far better than the "
+    "distances between them. Rely on the ranks: the intervals of positions may be too narrow."
+)
 _NAMES = {"votes": "votes", "follows": "followers"}
 _MOST_GROUPS = 6
 
@@ -62,6 +67,7 @@ def _spectrum(result: "SpectrumResult", basis: str, record: dict[str, Any]) -> s
             f"The fit gets {record['classified']:.0%} of their yeas and nays right, against "
             f"{record['classified_by_majority']:.0%} from always guessing the winning side."
         )
+        quality += f" {SMALL_CHAMBER}" * (len(members) < FEWEST_FOR_SPACING)
     else:
         quality = f"The first axis has {record['eigenvalue_shares'][0]:.0%} of the variation."
     return f"By {units}, the {who} run {_course(members)}. {_groups(members)}{quality}"

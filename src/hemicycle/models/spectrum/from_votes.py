@@ -105,7 +105,10 @@ def _by_ideal_points(job: Job, selection: _Selection) -> Placement:
         "classified_by_majority": float(1 - losers / cast_votes.sum()),
     }
     members = selection.members.assign(observations=cast_votes.sum(axis=1))
-    return Placement(members, fit.positions, draws, record)
+    # Single precision leaves members with the same record a hair apart, which would rank them.
+    twins = pd.factorize(np.array([row.tobytes() for row in yeas], object))[0]
+    positions = pd.DataFrame(fit.positions).groupby(twins).transform("mean").to_numpy()
+    return Placement(members, positions, draws, record)
 
 
 def _contested(choices: np.ndarray, least_share: float) -> np.ndarray:
@@ -136,7 +139,7 @@ def _by_nays(job: Job, selection: _Selection) -> Placement:
     if unopposed := np.count_nonzero(~nays.any(axis=0)):
         notes.append(f"No nay was cast on {counted(unopposed, 'roll call')}, which play no part.")
     # Any two who each sat for more than half of the votes have some in common.
-    core = seated.mean(axis=1) > 0.5
+    core = 2 * seated.sum(axis=1) > seated.shape[1]
     if not core.all():
         notes.append(
             f"Projected {counted((~core).sum(), 'member')} seated for half of the votes or fewer "

@@ -27,20 +27,22 @@ def position_draws(yeas: np.ndarray, fit: IdealPoints, job: Job) -> np.ndarray:
     rng, draws = job.rng, job.model.draws
     factor = error_factor(yeas, fit)
     sd = np.linalg.norm(factor, axis=1)
-    errors = []
+    errors = np.empty((REFITS, len(sd)))
     refit = partial(_refit_error, np.isnan(yeas), fit)
-    for error in fan_out(refit, rng.spawn(REFITS), job.executor):
-        errors.append(error.ravel() / sd)
-        job.progress(Step("Calibrating the intervals", len(errors), REFITS))
+    for done, error in enumerate(fan_out(refit, rng.spawn(REFITS), job.executor)):
+        errors[done] = error.ravel() / sd
+        job.progress(Step("Calibrating the intervals", done + 1, REFITS))
     scaled = factor / sd[:, None]
     count = min(_COLLECTIVE_MODES * fit.positions.shape[1], len(sd))
     _, modes = leading_eigenpairs(scaled @ scaled.T, count)
-    bias = modes @ (modes.T @ np.mean(errors, axis=0))
-    widening = max(np.sqrt(np.mean((np.array(errors) - bias) ** 2)), 1.0)
-    # The bias is itself an estimate, and is given an error as large as it is.
-    bias_size = rng.normal(1.0, 1.0, (draws, 1))
-    noise = rng.standard_normal((draws, len(sd))) @ factor.T
-    offsets = widening * noise - bias_size * bias * sd
+    collective = errors @ modes @ modes.T
+    bias = collective.mean(axis=0)
+    widening = max(np.sqrt(np.mean((errors - bias) ** 2)), 1.0)
+    noise = widening * rng.standard_normal((draws, len(sd))) @ factor.T
+    # The simulated chamber is only like the real one, so the correction is given an error as
+    # large as the collective errors themselves.
+    doubt = rng.standard_normal((draws, REFITS)) @ collective / np.sqrt(REFITS)
+    offsets = noise + sd * (doubt - bias)
     return fit.positions + offsets.reshape(draws, *fit.positions.shape)
 
 

@@ -97,7 +97,7 @@ def axis_suffixes(dimensions: int) -> list[str]:
 
 
 def member_table(network: Network, nodes: np.ndarray, service: np.ndarray) -> pd.DataFrame:
-    """Node, label and group of these nodes. The group is the one with most (period, node) service."""
+    """Node, label and group, which is the one with the most (period, node) `service`."""
     period, column = np.nonzero(service)
     names = group_names(network.groups)
     codes = network.membership[period, nodes[column]] % len(names)
