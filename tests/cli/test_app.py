@@ -5,6 +5,7 @@ import pytest
 
 from hemicycle.cli import app, invocation, terminal
 from hemicycle.cli.options import named_numbers
+from hemicycle.cli.preparation import PreparationOptions, split_covariates
 from hemicycle.progress import Step
 
 COMMANDS = [*app._COMMANDS, *(f"simulate {name}" for name in app._SIMULATORS)]
@@ -73,3 +74,13 @@ def test_a_log_names_each_stage_once(capsys):
         for step in [Step("Compiling"), Step("Sampling", 1, 9), Step("Sampling", 5, 12)]:
             progress(step)
     assert capsys.readouterr().err.splitlines() == ["Compiling", "Sampling"]
+
+
+@pytest.mark.parametrize(
+    ("source", "read"), [("ties.csv", ("state", "trade=t.csv")), ("saved.nc", ("trade=t.csv",))]
+)
+def test_one_option_names_the_models_terms_and_the_columns_to_read(source, read):
+    given = PreparationOptions(covariates=("same:state,same:group", "trade=t.csv"))
+    terms, preparation = split_covariates([source], given)
+    assert terms == ["same:state", "same:group", "trade"]
+    assert preparation.covariates == read
