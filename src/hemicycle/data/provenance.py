@@ -1,5 +1,6 @@
 """The record of where data came from and what was done to them."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -22,3 +23,8 @@ def extended(
         "notes": list(dict.fromkeys([*provenance.get("notes", ()), *notes])),
     }
     return json.loads(json.dumps(record, default=str))
+
+
+def file_record(role: str, name: str, content: bytes) -> dict[str, str]:
+    """An entry of `inputs`: what the file served as, its name with no folders, and its checksum."""
+    return {"role": role, "name": name, "sha256": hashlib.sha256(content).hexdigest()}

@@ -1,0 +1,58 @@
+"""Wide tables of memberships: a row a date, a column a member, and the group in each cell."""
+
+import numpy as np
+import pandas as pd
+
+from hemicycle.errors import InputError
+from hemicycle.io.grids import text_grid
+from hemicycle.io.records import Table
+from hemicycle.io.sheets import header_key, sheet_from_frame
+from hemicycle.io.table import SYNONYMS, Reading, Sources
+from hemicycle.io.timeline import period_bounds, read_timeline
+
+
+def wide_spells(reading: Reading, source: Sources) -> Table:
+    """The same records in the long form. A row holds until the day before the next."""
+    if isinstance(source, list | tuple):
+        if len(source) != 1:
+            raise InputError(f"--wide reads one file, and {len(source)} were given.")
+        source = source[0]
+    if isinstance(source, pd.DataFrame) and isinstance(source.index, pd.DatetimeIndex):
+        source = source.rename_axis("date")
+    sheet = reading.sheet(source, "memberships")
+    reading.notes += sheet.notes
+    asked = reading.column_for("time")
+    names = [header_key(name) for name in sheet.header]
+    keys = [
+        n for n in ([header_key(asked)] if asked else ["time", *SYNONYMS["time"]]) if n in names
+    ]
+    if asked and not keys:
+        raise InputError(f"{sheet.origin} has no column {asked!r}.")
+    dates, members, cells = text_grid(sheet, names.index(keys[0]) if keys else None)
+    members = members.ids()
+    members.refuse(np.bincount(members.codes) > 1, "{} heads two columns.")
+    timeline = read_timeline([dates], None, reading.date_order, fill=False)
+    row_of = timeline.rows[0]
+    if len(repeats := np.flatnonzero(pd.Index(row_of).duplicated())):
+        dates.fail(repeats, "{} has a row already. A wide table has one row for each date.")
+    if timeline.notes:
+        raise InputError(f"{sheet.origin}: --wide needs a row a date, and a column a member.")
+
+    cells = cells.names()
+    grid = cells.codes.reshape(len(members), len(dates))[:, np.argsort(row_of)]
+    first, last = period_bounds(timeline.periods)
+    is_dated = not np.isnat(first).any()
+    begins = np.ones(grid.shape, bool)
+    if is_dated:
+        begins[:, 1:] = grid[:, 1:] != grid[:, :-1]
+    member, row = np.nonzero(begins)
+    long = pd.DataFrame({"node": members.texts()[member], "group": cells.values[grid[member, row]]})
+    if is_dated:
+        following = np.append(row[1:], 0)  # 0 where the next run is another member's
+        long["start"] = first[row]
+        long["end"] = np.where(following > 0, first[following] - 1, last[-1])
+    else:
+        long["time"] = [timeline.periods[index].label for index in row]
+    table = reading.from_sheets([sheet_from_frame(sheet.origin, long[long["group"] != ""])])
+    table.roles = {name: [name] for name in long.columns}
+    return table
