@@ -8,7 +8,9 @@ import xarray as xr
 
 from hemicycle.data.groups import group_names
 from hemicycle.data.network import Network
+from hemicycle.data.pairs import possible_pairs
 from hemicycle.data.wording import counted, listed
+from hemicycle.errors import InputError
 from hemicycle.inference.diagnostics import interval
 from hemicycle.inference.sampled import SampledResult
 from hemicycle.models.hmtm.blocks import NO_BLOCK
@@ -148,6 +150,14 @@ class HMTMResult(SampledResult):
         names = {end: pd.array(nodes[index], "str") for end, index in ends.items()}
         names |= {f"{end}_label": pd.array(labels[index], "str") for end, index in ends.items()}
         return pd.DataFrame({"regime": ties.pop("regime").astype(int), **names, **ties})
+
+    def mean_ties(self, regime: int) -> np.ndarray:
+        """Each pair's mean tie over a regime, in the order of the network's nodes. NaN if unseen."""
+        network, periods = self.network, np.flatnonzero(self._regime_of == regime - 1)
+        if not len(periods):
+            raise InputError(f"The regimes run from 1 to {self._regime_of[-1] + 1}, not {regime}.")
+        seen = sum(possible_pairs(network, t) & ~network.unobserved[t].toarray() for t in periods)
+        return sum(network.ties[t].toarray() for t in periods) / np.where(seen, seen, np.nan)
 
     def periods(self) -> pd.DataFrame:
         """Each period's regime, and the share of the period before that carried over into it."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from hemicycle.data.network import Network
@@ -29,6 +30,17 @@ class SimulatedRegimes(NamedTuple):
     network: Network
     breaks: tuple[str, ...]
     blocks: np.ndarray
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The `truth`, a row a regime, and each present node's block in each period."""
+        firsts = [1, *map(int, self.breaks)]
+        lasts = [first - 1 for first in firsts[1:]] + [len(self.blocks)]
+        counts = [len(set(self.blocks[first - 1])) for first in firsts]
+        period, node = np.nonzero(self.network.present)
+        nodes = np.array(self.network.nodes)[node]
+        truth = {"regime": range(1, len(firsts) + 1), "first": firsts, "last": lasts, "blocks": counts}
+        blocks = {"time": period + 1, "node": nodes, "block": self.blocks[period, node] + 1}
+        return {"truth": pd.DataFrame(truth), "blocks": pd.DataFrame(blocks)}
 
 
 def simulate_regimes(
