@@ -79,3 +79,14 @@ def test_a_phone_needs_no_sideways_scrolling_and_shows_every_figure(open_page, r
     page = open_page(report, width=360)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 10
+
+
+def test_the_report_of_the_congress_network_finds_its_members(open_page, real_data, tmp_path):
+    network = hc.example("congress-hashtags")
+    fit = hc.CLSNA().fit(network, seed=1, chains=1, warmup=20, draws=10)
+    hc.report(fit, tmp_path / "report.html")
+    page = open_page(tmp_path / "report.html")
+    page.get_by_label("Find by name").fill(network.labels[100])
+    settle(page)
+    path = fit.positions().query("node == @network.nodes[100]")["x1"]
+    np.testing.assert_allclose(drawn(page, "trail"), path, atol=1e-3)
