@@ -3,7 +3,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from hemicycle.engine.blocks import multiply, multiply_transposed, to_blocks
+from hemicycle.engine.blocks import add_columns, multiply_transposed, to_blocks
 from hemicycle.engine.lanes import WIDTH, exp, load, logistic, softplus, store
 
 
@@ -20,8 +20,8 @@ def elementary(x):
 
 @numba.njit
 def both_products(matrix, right, left):
-    forward, backward = np.empty_like(left), np.empty_like(right)
-    multiply(matrix, right, forward)
+    forward, backward = np.zeros_like(left), np.empty_like(right)
+    add_columns(matrix, right, 0, right.shape[1], forward)
     multiply_transposed(matrix, left, backward)
     return forward, backward
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from hemicycle.engine.compilation import subroutine
-from hemicycle.engine.lanes import WIDTH, add_to, aligned_zeros, clear, element, load, spread, total
+from hemicycle.engine.lanes import WIDTH, add_to, aligned_zeros, element, load, spread, total
 
 
 class Blocks(NamedTuple):
@@ -35,13 +35,14 @@ def to_blocks(matrix: sparse.sparray) -> Blocks:
 
 
 @subroutine
-def multiply(matrix: Blocks, vectors: np.ndarray, products: np.ndarray) -> None:
-    """products[k] = matrix @ vectors[k]"""
-    clear(products)
+def add_columns(
+    matrix: Blocks, vectors: np.ndarray, begin: int, end: int, products: np.ndarray
+) -> None:
+    """products[k] += matrix[:, begin:end] @ vectors[k, begin:end]"""
     count, columns = vectors.shape
     for one in range(0, count, 2):
         two = min(one + 1, count - 1)
-        for j in range(columns):
+        for j in range(begin, end):
             first = element(vectors, one * columns + j)
             second = element(vectors, two * columns + j) * (two - one)
             for run in range(matrix.starts[j], matrix.starts[j + 1]):

@@ -33,6 +33,7 @@ class Curvature(NamedTuple):
 
     bands: np.ndarray  # (1 + scale, band, local): the likelihood's, then each scale's when it is 1
     dense: np.ndarray  # (global + 1, global + 1), the zoom last
+    own: np.ndarray  # whatever the model's own moves are tuned by
 
 
 class Posterior(Protocol):
@@ -53,8 +54,8 @@ class Posterior(Protocol):
     def integrate(self, course: Course, extended: np.ndarray, momentum: np.ndarray) -> Ending:
         """`hamiltonian.integrate`, compiled with this model's density."""
 
-    def bands(self, state: np.ndarray) -> np.ndarray:
-        """`Curvature.bands` at this state."""
+    def curvatures(self, state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`Curvature.bands` and `Curvature.own` at this state."""
 
     def move(
         self,
@@ -92,4 +93,5 @@ def measure_curvature(posterior: Posterior, state: np.ndarray) -> Curvature:
         extended = np.append(state, 0.0)
         extended[i - size] += step
         dense[i] = (here - evaluate(posterior, extended[:-1], extended[-1]).gradient[-size:]) / step
-    return Curvature(posterior.bands(state), (dense + dense.T) / 2)
+    bands, own = posterior.curvatures(state)
+    return Curvature(bands, (dense + dense.T) / 2, own)

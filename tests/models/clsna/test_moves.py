@@ -1,4 +1,4 @@
-"""Each Markov move keeps the joint distribution of data and parameters, and a broken one does not."""
+"""Each Markov move keeps the joint distribution of data and parameters; a broken one does not."""
 
 from copy import copy
 from dataclasses import replace
@@ -116,6 +116,12 @@ def rigid_moves(posterior, state, structure, curvature, rng, stiffness=1.0):
     return state, structure
 
 
+def regrowth(posterior, state, structure, curvature, rng):
+    for _ in range(3):
+        posterior.regrowth_moves(state, curvature.own, rng)
+    return state, structure
+
+
 def spread_and_sociality(posterior, state, structure, curvature, rng):
     for _ in range(5):
         posterior.shared_moves(state, rng)
@@ -137,6 +143,9 @@ def break_moves(posterior, state, structure, curvature, rng, bias=0.0):
         ("plain", trajectories),
         ("plain", node_jumps),
         ("plain", rigid_moves),
+        ("plain", regrowth),
+        ("extended", regrowth),
+        ("breaks", regrowth),
         ("extended", trajectories),
         ("extended", node_jumps),
         ("extended", rigid_moves),

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hemicycle.engine.blocks import Blocks, multiply, multiply_transposed
+from hemicycle.engine.blocks import Blocks, add_columns, multiply_transposed
 from hemicycle.engine.compilation import compiled, subroutine
 from hemicycle.engine.dyads import Point
 from hemicycle.engine.hamiltonian import Course, Ending, integrate
-from hemicycle.engine.lanes import WIDTH, load, spread, store
+from hemicycle.engine.lanes import WIDTH, clear, load, spread, store
 from hemicycle.models.latent.likelihood import Likelihood, empty_point, read, shared_density
 
 
@@ -71,7 +71,8 @@ def fill_field(dynamics: Dynamics, state: np.ndarray, positions: np.ndarray, fie
             kind = dynamics.scale_kind[s]
             precision = np.exp(-2 * state[dynamics.scale_at[kind]]) if kind >= 0 else 0.0
         field.precisions[s] = precision
-    multiply(dynamics.pulls, positions, field.pulled)
+    clear(field.pulled)
+    add_columns(dynamics.pulls, positions, 0, slots, field.pulled)
     for k in range(dimensions):
         for s in range(0, slots, WIDTH):
             residual = load(positions, k * slots + s)

@@ -22,6 +22,7 @@ from hemicycle.models.clsna.attractors import (
 from hemicycle.models.clsna.breaks import CHANGE_SD, BreakSearch, count_prior
 from hemicycle.models.clsna.dynamics import Dynamics, Target, field_at, trajectory
 from hemicycle.models.clsna.jumps import jump_nodes
+from hemicycle.models.clsna.regrowth import Priors, regrow
 from hemicycle.models.clsna.rigid import replace_periods
 from hemicycle.models.clsna.stretches import stretch_labels, stretch_of_periods, stretch_starts
 from hemicycle.models.latent.packing import assign_slots
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 
 _FORCE_SD = 1.0
 _BREAK_MOVE_CHANCE = 0.3
+_REGROWTH_TRIES = 12
 
 
 class CLSNAPosterior(LatentPosterior):
@@ -69,6 +71,7 @@ class CLSNAPosterior(LatentPosterior):
             pulls.scale_kind,
             np.array(scale_at),
         )
+        self._regrown = self._regrowth_directions(by_stretch[:, terms:] - self.parameters.first)
         self._shown = [
             i for i, q in enumerate(self.parameters.quantities) if q.variable != "centre"
         ]
@@ -118,6 +121,15 @@ class CLSNAPosterior(LatentPosterior):
             CHANGE_SD / np.sqrt(2) * np.array([unit for _, _, unit in priors.values()]),
             count_prior(self.model.breaks, len(by_stretch)),
         )
+
+    def _regrowth_directions(self, force_at: np.ndarray) -> np.ndarray:
+        """(direction, global): each force in all stretches at once, and sigma unless it is fixed."""
+        identity = np.eye(len(self.parameters.means))
+        if self.search:
+            centres = self.search.centre_at[len(self.search.centre_at) - force_at.shape[1] :]
+            force_at = np.vstack([force_at, centres])
+        sigma = identity[[self.dynamics.scale_at[MOVING] - self.parameters.first]]
+        return np.vstack([identity[force_at].sum(axis=0), sigma[: self.model.sigma is None]])
 
     @property
     def target(self) -> Target:
@@ -189,6 +201,28 @@ class CLSNAPosterior(LatentPosterior):
         if len(moving := np.flatnonzero(pulls.previous >= 0)):
             by_slot[1 + MOVING, 1][:, moving] = steps[moving, pulls.previous[moving]]
 
+    def own_curvature(self, state: np.ndarray, information: np.ndarray) -> np.ndarray:
+        """The likelihood's curvature along the directions of regrowth, by Gauss and Newton."""
+        shifts = np.empty((len(self._regrown), self.position_count))
+        for shift, direction in zip(shifts, self._regrown, strict=True):
+            moved = state.copy()
+            self._regrow(moved, 0.01 * direction[None], np.array([-np.inf]))
+            shift[:] = (moved - state)[: self.position_count] / 0.01
+        return (shifts * np.tile(information, self.model.dimensions)) @ shifts.T
+
+    def _regrow(self, state: np.ndarray, steps: np.ndarray, thresholds: np.ndarray) -> None:
+        parameters = self.parameters
+        sigma = parameters.scale_priors[self.dynamics.scale_at[MOVING]]
+        priors = Priors(*map(np.array, (parameters.means, parameters.precisions, sigma)))
+        regrow(self.target, self.slots.starts, priors, state, steps, thresholds)
+
+    def regrowth_moves(
+        self, state: np.ndarray, curvature: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        root = np.linalg.inv(np.linalg.cholesky(curvature + np.eye(len(curvature))))
+        steps = rng.normal(0, 2.4 / np.sqrt(len(root)), (_REGROWTH_TRIES, len(root))) @ root
+        self._regrow(state, steps @ self._regrown, -rng.standard_exponential(_REGROWTH_TRIES))
+
     def move(
         self,
         state: np.ndarray,
@@ -198,6 +232,10 @@ class CLSNAPosterior(LatentPosterior):
     ) -> Structure:
         self.shared_moves(state, rng)
         jump_nodes(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
+        # Regrowth pays only where the ties hold a parameter far more loosely than positions do.
+        held_by_positions = self._regrown @ curvature.dense[:-1, :-1] @ self._regrown.T
+        if np.any(20 * np.diag(curvature.own) < np.diag(held_by_positions)):
+            self.regrowth_moves(state, curvature.own, rng)
         field = field_at(self.dynamics, state, self.model.dimensions)
         replace_periods(
             self._positions(state),

@@ -135,7 +135,11 @@ class LatentPosterior(ABC):
     def free_position_count(self) -> int:
         return self.position_count
 
-    def bands(self, state: np.ndarray) -> np.ndarray:
+    def own_curvature(self, state: np.ndarray, information: np.ndarray) -> np.ndarray:
+        """`Curvature.own`, given each slot's information."""
+        return np.zeros(1)
+
+    def curvatures(self, state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         bands = np.zeros((1 + len(self.scale_at), *self.layout.links.shape))
         information = self._information(state)
         by_slot = information.reshape(2, -1).sum(axis=0) / self.model.dimensions
@@ -146,7 +150,7 @@ class LatentPosterior(ABC):
         )
         for part, (first, stop, _) in enumerate(self.effect_blocks, -len(self.effect_blocks)):
             bands[part, 0, first:stop] = 1.0
-        return bands
+        return bands, self.own_curvature(state, by_slot)
 
     def subspace(self, structure: Structure, settling: bool) -> Subspace:
         parameters = self.parameters

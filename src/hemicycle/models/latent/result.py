@@ -133,6 +133,10 @@ class LatentResult(SampledResult):
         terms = self._pointwise
         return -2 * self.model.pair_weight(self.network) * (terms.log_score - terms.variance)
 
+    def dyads_used(self) -> np.ndarray:
+        """(3, dyad): the period and the two nodes of each dyad in the likelihood, as indices."""
+        return np.array([self._predictor.period, self._predictor.source, self._predictor.target])
+
     @property
     def dic(self) -> float:
         """The deviance information criterion."""
