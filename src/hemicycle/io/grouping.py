@@ -13,6 +13,7 @@ from hemicycle.io.table import Reading
 
 _FOOTNOTE = re.compile(r"\[\w{1,3}\]$")
 _STEM = 5
+_LONG_NAME = 4
 _MOST_COMPARED = 300
 
 
@@ -84,10 +85,15 @@ def lookalikes(labels: Collection[str]) -> list[list[str]]:
 def _alike(first: list[str], second: list[str]) -> bool:
     if "".join(first) == "".join(second):
         return True
-    shared = sum(any(_same_stem(a, b) for b in second) for a in first)
-    longest = max(len(first), len(second))
-    # Among five words or more, one may differ, as "club" and "circle" do.
-    return shared >= longest - (longest >= _STEM)
+    odd = [
+        position
+        for own, other in ((first, second), (second, first))
+        for position, word in enumerate(own)
+        if not any(_same_stem(word, match) for match in other)
+    ]
+    # A long name may open with another stock word, such as "club" for "circle".
+    is_long = min(len(first), len(second)) >= _LONG_NAME
+    return not odd or (is_long and len(odd) <= 2 and max(odd) < 2)
 
 
 def _same_stem(first: str, second: str) -> bool:

@@ -164,7 +164,7 @@ def _square(matrix: Matrix, directed: bool, reading: Reading) -> tuple[Column, s
     for labels in (rows, columns):
         labels.refuse(
             np.bincount(labels.codes) > 1,
-            "{} labels two rows or columns. A matrix needs node ids across its top and down its side.",
+            "{} labels two rows or columns. A matrix needs ids across its top and down its side.",
         )
     for own, other, noun in ((rows, columns, "column"), (columns, rows, "row")):
         if len(misses := own.values.difference(other.values)):

@@ -169,8 +169,8 @@ class Roster:
             if len(rows := np.flatnonzero(column.values.isin(misses)[column.codes])):
                 raise InputError(
                     f"{column.place(rows[0])}: not in the nodes table: "
-                    f"{with_near_matches(natural_sorted(misses), sorted(known))}. Correct them, add "
-                    "them to it, or join ids with --aliases."
+                    f"{with_near_matches(natural_sorted(misses), sorted(known))}. Correct them, "
+                    "add them to it, or join ids with --aliases."
                 )
 
     def _rows_that_count(self, table: Table) -> Table:

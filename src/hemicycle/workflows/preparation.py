@@ -64,7 +64,7 @@ class Preparation:
     repeats
         Whether repeated rows count once, as by default, or add up.
     covariates
-        Columns of the nodes table or the edge list to keep, or NAME=FILE for an edge list of values.
+        Columns of the nodes table or the edge list to keep, or NAME=FILE for pairs' values.
     encoding
         The encoding of text files, such as cp1250, if the one inferred is wrong.
     decimal
