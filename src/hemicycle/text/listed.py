@@ -12,7 +12,8 @@ from hemicycle.text import lexicon, scoring
 from hemicycle.text.lexicon import NameLists, key
 from hemicycle.text.mentions import COLUMNS, over_shards
 from hemicycle.text.scanning import Cue, Scan, joined, scan
-from hemicycle.text.segmentation import Kind, Segmenter, Word, tokens
+from hemicycle.text.segmentation import Segmenter
+from hemicycle.text.vocabulary import Kind, Vocabulary, Word, tokens
 
 _OUTSIDE = -1
 
@@ -70,7 +71,7 @@ def _candidates(
     """
     lines = [tokens(run) for run in found.runs]
     counted = zip(lines, np.bincount(found.run).tolist(), strict=True)
-    segmenter = Segmenter(lists, found.lower_case, counted, roster)
+    segmenter = Segmenter(lists, Vocabulary(found.lower_case, counted), roster)
     forms: dict[str, tuple[int, tuple[Word, ...]]] = {}
     titles = {"": 0}
     rows = [

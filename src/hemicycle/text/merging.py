@@ -52,13 +52,16 @@ def merge(counts: Mapping[str, int], roster: Sequence[str] = ()) -> dict[str, st
     people = _join(longest_first, _in_order, _shortened, _is_shortening)
     merged: dict[str, str] = {}
     for person in people:
-        # Korean names are shown alike, as "Kim Jong-un", wherever the corpus has that form.
-        forms = [form for form in person.forms if TWO_SYLLABLES.fullmatch(form.partition(" ")[2])]
-        usual = min(
-            forms or person.forms, key=lambda form: (-counts.get(form, 0), -len(form), form)
-        )
-        merged |= dict.fromkeys(person.forms, person.listed or usual)
+        merged |= dict.fromkeys(person.forms, person.listed or _usual(person.forms, counts))
     return merged
+
+
+def _usual(forms: Sequence[str], counts: Mapping[str, int]) -> str:
+    """The most frequent form, but with a hyphen in a Korean name if the corpus ever has one."""
+    forms = sorted(forms, key=lambda form: (-counts[form], -len(form), form))
+    parts = parse(forms[0]).parts
+    hyphened = (form for form in forms if TWO_SYLLABLES.fullmatch(form.partition(" ")[2]))
+    return next((form for form in hyphened if parse(form).parts == parts), forms[0])
 
 
 def _by_weight(people: Iterable[_Person]) -> list[_Person]:
@@ -78,14 +81,17 @@ def _join(
     index: dict[object, list[_Person]] = defaultdict(list)
     kept = []
     for person in people:
-        near = {other: None for key in sought(person.names[0]) for other in index.get(key, ())}
+        keys = list(sought(person.names[0]))
+        near = {other: None for key in keys if key in index for other in index[key]}
         fitting = [o for o in near if not (person.listed and o.listed) and fits(person, o)]
         fitting.sort(key=lambda other: -other.weight)
         if len(fitting) == 1 or (fitting and fitting[0].weight > _DOMINANCE * fitting[1].weight):
             fitting[0].absorb(person)
             continue
         kept.append(person)
-        for key in {key for name in person.names for key in offered(name)}:
+        if offered is not sought or len(person.names) > 1:
+            keys = [key for name in person.names for key in offered(name)]
+        for key in keys:
             index[key].append(person)
     return kept
 
@@ -128,14 +134,19 @@ def _same_given(one: str, other: str) -> bool:
 
 
 def _same_middle(one: Name, other: Name) -> bool:
-    return all(map(_same_given, one.middle, other.middle))
+    pairs = zip(one.middle, other.middle, strict=False)
+    return all(_same_given(*pair) or _is_close(*pair) for pair in pairs)
 
 
-def _deletions(name: Name) -> Iterator[object]:
+def _is_close(one: str, other: str) -> bool:
+    is_long = max(len(one), len(other)) >= _SHORTEST_WITH_TYPO
+    return is_long and SequenceMatcher(None, one, other).ratio() >= 0.75
+
+
+def _deletions(name: Name) -> list[object]:
     """Two names that are one slip apart share one of these."""
     joined = name.given + name.family
-    yield joined
-    yield from (joined[:at] + joined[at + 1 :] for at in range(len(joined)))
+    return [joined[:at] + joined[at + 1 :] for at in range(len(joined) + 1)]
 
 
 def _is_typo(person: _Person, other: _Person) -> bool:
@@ -155,11 +166,10 @@ def _is_typo(person: _Person, other: _Person) -> bool:
         return False
     is_feminine = slip == right + "a" or right == slip + "a" or {slip[-1], right[-1]} == {"a", "o"}
     return (
-        max(len(slip), len(right)) >= _SHORTEST_WITH_TYPO
-        and (2 * person.weight <= other.weight or bool(other.listed))
+        (2 * person.weight <= other.weight or bool(other.listed))
         and not (slip in real and right in real)
         and not is_feminine
-        and SequenceMatcher(None, slip, right).ratio() >= 0.75
+        and _is_close(slip, right)
     )
 
 
@@ -188,7 +198,7 @@ def _shortened(name: Name) -> Iterator[object]:
 
 
 def _is_shortening(person: _Person, other: _Person) -> bool:
-    """`Peña Nieto` and `Enrique Peña` are `Enrique Peña Nieto`; `John Paul` is not John Paul Jones."""
+    """`Peña Nieto` is `Enrique Peña Nieto`, but `John Paul` is not `John Paul Jones`."""
     short, given = person.names[0].parts, lexicon.census().usual_given
     for long in (name.parts for name in other.names):
         if long[1:] == short:

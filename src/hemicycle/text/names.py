@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hemicycle.text import lexicon, romanisation
 from hemicycle.text.lexicon import key, words
-from hemicycle.text.segmentation import parts_of, tokens
+from hemicycle.text.vocabulary import parts_of, tokens
 
 _SUFFIXES = {"junior": "jr", "senior": "sr"}
 TWO_SYLLABLES = re.compile(r"[A-Z][a-z]{0,5}[-‐‑][a-z]{1,5}")

@@ -31,7 +31,7 @@ _SOUNDS = [
     (re.compile(pattern), sound)
     for pattern, sound in [
         (r"ph", "f"), (r"ks", "x"), (r"ou", "u"), (r"y", "i"), (r"(?<=[aou])e(?=[^aeiou]{2})", ""),
-        (r"(?<=[aeiou])h$", ""), (r"^q", "g"), (r"(.)\1", r"\1"),
+        (r"(?<=[aeiou])h$", ""), (r"^q", "g"), (r"th", "t"), (r"(.)\1+", r"\1"),
     ]
 ]  # fmt: skip
 

@@ -8,6 +8,8 @@ from enum import IntEnum
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from hemicycle.text.lexicon import title_genders, words
 
@@ -41,6 +43,7 @@ _ARRAYS = ("article", "start", "run", "before", "after")
 _CAPITAL = (
     "[" + "".join(c for c in map(chr, [*range(0x530), *range(0x1E00, 0x1F00)]) if c.isupper()) + "]"
 )
+_BETWEEN_TEXTS = "\n "
 _ALSO_SHORT = {"st", "mt", "ft"}
 _ARTICLE = re.compile(r"(?<!\w)[ae]l-$")
 
@@ -88,40 +91,35 @@ def _cues_after() -> dict[str | None, int]:
 def scan(texts: Sequence[str], uncased: tuple[str, ...] = ()) -> Scan:
     """Find the runs. `uncased` are names to look for as they stand, in scripts with no capitals."""
     split, before_cue, after_cue = _pattern(uncased).split, _cues_before().get, _cues_after().get
-    lower_case: Counter[str] = Counter()
-    runs: list[str] = []
-    counts, starts, before, after = [], [], [], []
-    for text in texts:
-        pieces = split(text)
-        gaps, found = pieces[::3], pieces[1::3]
-        lower_case.update(" ".join(gaps).split())
-        position = 0
-        for gap, run in zip(gaps, found, strict=False):
-            position += len(gap)
-            size = len(run)
-            if gap.endswith("l-") and _ARTICLE.search(gap[-4:]):
-                runs.append(gap[-3:] + run)
-                starts.append(position - 3)
-                gap = gap[:-3]
-            else:
-                runs.append(run)
-                starts.append(position)
-            before.append(before_cue(gap[gap.rfind(" ", 0, -1) + 1 : -1], 0))
-            position += size
-        after += [after_cue(word, 0) for word in pieces[2::3]]
-        counts.append(len(found))
-    index: dict[str, int] = {}
-    codes = [index.setdefault(run, len(index)) for run in runs]
+    # All texts are cut as one, to keep Python's work to a few steps for each run.
+    pieces = split(_BETWEEN_TEXTS.join(texts))
+    gaps, runs = pieces[:-1:3], pieces[1::3]
+    gap_sizes, run_sizes = (np.fromiter(map(len, x), np.int64, len(x)) for x in (gaps, runs))
+    starts = np.cumsum(gap_sizes + run_sizes) - run_sizes
+    for at in [at for at, gap in enumerate(gaps) if gap[-2:] == "l-"]:
+        if _ARTICLE.search(gaps[at][-4:]):
+            gaps[at], runs[at] = gaps[at][:-3], gaps[at][-3:] + runs[at]
+            starts[at] -= 3
+    offsets = np.cumsum([0, *(len(text) + len(_BETWEEN_TEXTS) for text in texts)])
+    article = np.searchsorted(offsets, starts, "right") - 1
+    before = [before_cue(gap[gap.rfind(" ", 0, -1) + 1 : -1], 0) for gap in gaps]
+    distinct = pa.array(runs, pa.string()).dictionary_encode()
     return Scan(
         texts=len(texts),
-        runs=list(index),
-        lower_case=Counter({word: n for word, n in lower_case.items() if word.isalpha()}),
-        article=np.repeat(np.arange(len(texts), dtype=np.int32), counts),
-        start=np.array(starts, np.int32),
-        run=np.array(codes, np.int32),
+        runs=distinct.dictionary.to_pylist(),
+        lower_case=_word_counts(pieces[::3]),
+        article=article.astype(np.int32),
+        start=(starts - offsets[article]).astype(np.int32),
+        run=distinct.indices.to_numpy(),
         before=np.array(before, np.int8),
-        after=np.array(after, np.int8),
+        after=np.array([after_cue(word, 0) for word in pieces[2::3]], np.int8),
     )
+
+
+def _word_counts(gaps: list[str]) -> Counter[str]:
+    counts = pc.value_counts(pc.ascii_split_whitespace(pa.array(gaps, pa.string())).flatten())
+    found, times = counts.filter(pc.utf8_is_alpha(counts.field("values"))).flatten()
+    return Counter(dict(zip(found.to_pylist(), times.to_pylist(), strict=True)))
 
 
 def joined(scans: Iterable[Scan]) -> Scan:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hemicycle.text import lexicon, romanisation
 from hemicycle.text.lexicon import NameLists
-from hemicycle.text.segmentation import Kind, Word, parts_of
+from hemicycle.text.vocabulary import Kind, Word, parts_of
 
 ENOUGH = 3.0
 UNLIKELY = -2.0
@@ -116,5 +116,5 @@ def _as_surname(word: Word, lists: NameLists) -> float:
     if word.text.startswith(("al-", "el-", "Mc", "O'")):
         return 2.0
     if word.key in lists.surnames:
-        return 2.25 if lists.own_surnames else 1.5 if word.key in lists.usual_surnames else 1.25
+        return 3.0 if lists.own_surnames else 1.5 if word.key in lists.usual_surnames else 1.25
     return 0.5

@@ -1,0 +1,1 @@
+"""Key figures in the news: who is named, with whom, and when that changed."""

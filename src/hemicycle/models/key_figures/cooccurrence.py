@@ -1,0 +1,82 @@
+"""The network of key figures, and each one's centrality in it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from hemicycle.data.network import Network
+
+
+def mention_counts(
+    mentions: pd.DataFrame, figures: Sequence[str], articles: int
+) -> sparse.csr_array:
+    """Articles x figures: how often each is named in each."""
+    column = mentions["person"].cat.set_categories(figures).cat.codes.to_numpy()
+    places = mentions["article"].to_numpy()[column >= 0], column[column >= 0]
+    return sparse.csr_array((np.ones(len(places[0])), places), shape=(articles, len(figures)))
+
+
+def layers(
+    counts: sparse.csr_array, period_of: np.ndarray, periods: int
+) -> tuple[sparse.csr_array, ...]:
+    """For each period, the number of its articles that name both of each pair."""
+    named, ties = (counts > 0).astype(float), []
+    for period in range(periods):
+        rows = named[np.flatnonzero(period_of == period)]
+        above = sparse.triu(rows.T @ rows, 1)
+        ties.append(sparse.csr_array(above + above.T))
+    return tuple(ties)
+
+
+def hiding(network: Network, hidden: np.ndarray) -> Network:
+    """The network with every tie of the marked periods unobserved."""
+    size = len(network.nodes)
+    everything, nothing = (
+        sparse.csr_array(~np.eye(size, dtype=bool)),
+        sparse.csr_array((size, size)),
+    )
+    return replace(
+        network,
+        ties=tuple(
+            nothing if hide else ties for hide, ties in zip(hidden, network.ties, strict=True)
+        ),
+        unobserved=tuple(everything if hide else nothing.astype(bool) for hide in hidden),
+    )
+
+
+def centrality(network: Network, counts: sparse.csr_array, period_of: np.ndarray) -> pd.DataFrame:
+    """By period and figure: articles, partners, co-occurrences and betweenness."""
+    tables = []
+    for at, (period, ties) in enumerate(zip(network.periods, network.ties, strict=True)):
+        columns = {
+            "time": period.label,
+            "name": network.nodes,
+            "articles": (counts[np.flatnonzero(period_of == at)] > 0).sum(axis=0),
+            "degree": (ties > 0).sum(axis=0),
+            "weighted_degree": ties.sum(axis=0).astype(int),
+            "betweenness": betweenness(ties),
+        }
+        tables.append(pd.DataFrame(columns))
+    return pd.concat(tables, ignore_index=True)
+
+
+def betweenness(ties: sparse.csr_array) -> np.ndarray:
+    """The share of shortest paths between others that pass through each node, ignoring weights.
+
+    Brandes's algorithm ("A faster algorithm for betweenness centrality"), from all sources at once.
+    """
+    size, linked = ties.shape[0], (ties > 0).astype(float)
+    paths = frontier = np.eye(size)
+    levels = []
+    while frontier.any():
+        levels.append(frontier > 0)
+        frontier = (linked @ frontier) * (paths == 0)
+        paths = paths + frontier
+    dependency = np.zeros((size, size))
+    for depth in range(len(levels) - 1, 1, -1):
+        passed = levels[depth] * (1 + dependency) / np.maximum(paths, 1)
+        dependency += (linked @ passed) * levels[depth - 1] * paths
+    return dependency.sum(axis=1) / max(1, (size - 1) * (size - 2))

@@ -1,0 +1,213 @@
+"""Figures of the news: its volume, its key figures, and their networks."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+
+from hemicycle.data.periods import Period
+from hemicycle.errors import InputError
+from hemicycle.plot.colours import BLUE, FAINT, MUTED, NO_GROUP, PALETTE, RED
+from hemicycle.plot.labels import legend_above, shortened, time_axis
+from hemicycle.plot.style import one_panel, panels, styled
+from hemicycle.text.names import parse
+
+if TYPE_CHECKING:
+    from hemicycle.models.key_figures.result import KeyFiguresResult
+
+_MEASURES = {
+    "articles": "Articles",
+    "degree": "Degree: others named alongside",
+    "weighted_degree": "Co-occurrences",
+    "betweenness": "Betweenness: share of shortest paths",
+}
+_MOST_OUTLETS = 10
+_ROW = 0.16  # inches for a name
+
+
+def _dated_axis(axes: Axes, result: "KeyFiguresResult") -> np.ndarray:
+    """Lay out the periods, named by their first days, and give their edges."""
+    table = result.periods()
+    labels = table["start"] if result.run["settings"]["period"] == "week" else table["time"]
+    time_axis(axes, [Period(label) for label in labels])
+    if result.run["settings"]["period"] == "week":
+        axes.set_xlabel("Week beginning")
+    return np.linspace(*axes.get_xlim(), len(table) + 1)
+
+
+@styled
+def coverage(result: "KeyFiguresResult") -> Figure:
+    """The number of articles in each period, by outlet."""
+    table = result.coverage().pivot(index="time", columns="outlet", values="articles")
+    table = table.reindex(result.periods()["time"]).fillna(0)
+    table = table[table.sum().sort_values(ascending=False, kind="stable").index]
+    series = [(name or "(no outlet)", table[name]) for name in table]
+    colours = list(PALETTE)
+    if len(series) > _MOST_OUTLETS:
+        rest = table.iloc[:, _MOST_OUTLETS - 1 :]
+        series[_MOST_OUTLETS - 1 :] = [(f"{rest.shape[1]} others", rest.sum(axis=1))]
+        colours[_MOST_OUTLETS - 1] = NO_GROUP
+    figure, axes = one_panel(2.8)
+    edges, bottom, bars = _dated_axis(axes, result), np.zeros(len(table)), {}
+    for (name, counts), colour in zip(series, colours, strict=False):
+        top = bottom + counts.to_numpy()
+        bars[name] = axes.stairs(top, edges, baseline=bottom, fill=True, color=colour, lw=0)
+        bottom = top
+    if len(table) <= 60:
+        axes.vlines(edges, 0, 1, transform=axes.get_xaxis_transform(), color="white", lw=1.5)
+    axes.set(ylabel="Articles", ylim=(0, None), xlim=edges[[0, -1]])
+    if list(table) != [""]:
+        legend_above(figure, bars)
+    return figure
+
+
+@styled
+def top_figures(result: "KeyFiguresResult", count: int = 25) -> Figure:
+    """The people who are named in most articles. Those who are not in the network are grey."""
+    people = result.people().head(count)
+    figure, axes = one_panel(0.7 + 1.15 * _ROW * len(people))
+    rows = np.arange(len(people))
+    bars = axes.barh(
+        rows, people["articles"], 0.72, color=np.where(people["selected"], BLUE, NO_GROUP)
+    )
+    axes.bar_label(bars, [f"{n:,}" for n in people["articles"]], padding=3, size=7.5)
+    axes.set_yticks(rows, map(shortened, people["name"]), size=8)
+    axes.set(xlabel="Articles that name the person", ylim=(len(people) - 0.4, -0.6))
+    axes.tick_params(axis="y", length=0)
+    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    return figure
+
+
+@styled
+def centrality(result: "KeyFiguresResult", measure: str = "degree", count: int = 30) -> Figure:
+    """A heat map of the leading figures by period, with a line at each break.
+
+    `measure` is "degree", "weighted_degree", "betweenness" or "articles".
+    """
+    if measure not in _MEASURES:
+        raise InputError(f"measure must be one of {', '.join(_MEASURES)}, not {measure!r}.")
+    periods, names = result.periods(), result.summary()["name"].head(count)
+    table = result.centrality().pivot(index="name", columns="time", values=measure)
+    values = table.loc[names, periods["time"]].to_numpy(float)
+    values = np.where(periods["articles"] > 0, values, np.nan)
+    figure, axes = one_panel(1.3 + _ROW * len(names))
+    figure.set_layout_engine("constrained")
+    axes.set_yticks(np.arange(len(names)) + 0.5, map(shortened, names), size=8)
+    axes.tick_params(axis="y", length=0)
+    figure.draw_without_rendering()  # the names decide how much room the dates have
+    edges = _dated_axis(axes, result)
+    mesh = axes.pcolormesh(
+        edges,
+        np.arange(len(names) + 1),
+        values,
+        cmap=colormaps["Blues"].with_extremes(bad=FAINT),
+        norm=PowerNorm(0.5, 0, np.nanmax(values) or 1),
+        rasterized=values.size > 2000,
+    )
+    breaks = result.breaks()
+    for at in np.flatnonzero(periods["time"].isin(breaks["time"][breaks["selected"]])):
+        axes.axvline(edges[at], color=RED, lw=1.2)
+    axes.set_ylim(len(names), 0)
+    axes.spines[:].set_visible(False)
+    bar = figure.colorbar(mesh, location="top", shrink=0.6, aspect=35, label=_MEASURES[measure])
+    bar.ax.spines[:].set_visible(False)
+    return figure
+
+
+@styled
+def figure_networks(
+    result: "KeyFiguresResult", by: str = "period", count: int = 16, most: int = 9
+) -> Figure:
+    """The ties among the `count` leading figures, a panel for each "period" or "regime".
+
+    Of more than `most`, those with most articles are shown. Everyone keeps one place throughout.
+    """
+    if by not in ("period", "regime"):
+        raise InputError(f"by must be 'period' or 'regime', not {by!r}.")
+    network, periods = result.network, result.periods()
+    names = result.summary()["name"].head(count).tolist()
+    chosen = [network.nodes.index(name) for name in names]
+    ties = np.array([layer[chosen][:, chosen].toarray() for layer in network.ties])
+    named = result.centrality().pivot(index="time", columns="name", values="articles")
+    named = named.loc[periods["time"], names].to_numpy()
+    groups = periods.groupby("regime" if by == "regime" else periods.index)
+    volumes = groups["articles"].sum()
+    volumes = volumes[volumes > 0].nlargest(most).sort_index()
+    if volumes.empty:
+        raise InputError(result.run["obstacle"])
+    order = _around_circle(ties.sum(axis=0))
+    columns = 3 if len(volumes) > 4 else 2
+    figure, grid = panels(len(volumes), columns, 7.2 / columns if len(volumes) > 1 else 4.5)
+    figure.set_figheight(figure.get_figheight() - 0.3)
+    for axes, (key, volume) in zip(grid, volumes.items(), strict=True):
+        rows = groups.get_group(key)
+        pooled = ties[rows.index].sum(axis=0)[np.ix_(order, order)]
+        shares = named[rows.index].sum(axis=0)[order] / volume
+        _ring(axes, pooled, shares, _short_names(names)[order], 6.5 if columns == 3 else 7.5)
+        first, last = rows["start"].iloc[0], rows["end"].iloc[-1]
+        title = f"Regime {key}: {first} to {last}" if by == "regime" else first
+        axes.set_title(f"{title}\n{volume:,} articles", loc="center", size=8)
+    return figure
+
+
+def _around_circle(ties: np.ndarray) -> np.ndarray:
+    """An order that puts people who appear together side by side, by spectral layout."""
+    scale = 1 / np.sqrt(ties.sum(axis=0) + 1)
+    vectors = np.linalg.eigh(ties * np.outer(scale, scale))[1][:, ::-1]
+    if len(ties) < 4:
+        return np.arange(len(ties))
+    return np.argsort(np.arctan2(vectors[:, 2], vectors[:, 1]), kind="stable")
+
+
+def _short_names(names: Sequence[str]) -> np.ndarray:
+    """Surnames, but for people who share one."""
+    short = pd.Series(
+        [
+            name if parse(name).suffix else name.split()[0 if parse(name).eastern else -1]
+            for name in names
+        ]
+    )
+    return np.array(
+        [shortened(x, 14) for x in short.mask(short.duplicated(False), pd.Series(names))]
+    )
+
+
+def _ring(
+    axes: Axes, ties: np.ndarray, shares: np.ndarray, labels: np.ndarray, size: float
+) -> None:
+    angles = 2 * np.pi * (np.arange(len(labels)) + 0.5) / len(labels)
+    places = np.column_stack([np.cos(angles), np.sin(angles)])
+    pairs = np.argwhere(np.triu(ties))
+    strength = ties[tuple(pairs.T)] / (ties.max() or 1)
+    if len(pairs):
+        lines = LineCollection(
+            list(places[pairs]), linewidths=0.25 + 2.5 * strength, color=BLUE, zorder=1
+        )
+        lines.set_alpha(0.2 + 0.6 * strength)
+        axes.add_collection(lines)
+    is_named = shares > 0
+    axes.scatter(
+        *places.T, s=5 + 110 * shares, c=np.where(is_named, BLUE, FAINT), ec="white", lw=0.4
+    )
+    for angle, place, label, present in zip(
+        np.degrees(angles), places, labels, is_named, strict=True
+    ):
+        is_left = place[0] < 0
+        axes.text(
+            *(1.14 * place),
+            s=label,
+            size=size,
+            color=None if present else MUTED,
+            rotation=angle - 180 * is_left,
+            rotation_mode="anchor",
+            ha="right" if is_left else "left",
+            va="center",
+        )
+    axes.set(xlim=(-2.15, 2.15), ylim=(-2.15, 2.15), aspect="equal")
+    axes.set_axis_off()
