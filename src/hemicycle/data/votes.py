@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 CHOICES = ("unseated", "yea", "nay", "abstain", "absent")
 UNSEATED, YEA, NAY, ABSTAIN, ABSENT = range(len(CHOICES))
+USUAL_SCORE = "nominate_dim1"  # read and compared with, wherever a table of members has it
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -74,6 +75,10 @@ class Votes:
     def notes(self) -> list[str]:
         """Plain sentences that count whatever was merged or dropped."""
         return self.members.notes
+
+    def after(self, step: str, record: Mapping[str, Any]) -> "Votes":
+        """A copy with the step and its `record` in the provenance."""
+        return replace(self, members=self.members.after(step, record))
 
     def merge_groups(self, merges: Mapping[str, str]) -> "Votes":
         """Move the members of each key into its value, as in `{"I": "D"}`."""

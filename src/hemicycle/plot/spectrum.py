@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _STACKS = 80
 _MOST_NAMED = 130  # members; beyond that the names would not fit a page
 _ROWS_A_COLUMN = 45
-_MOST_LABELS = 6
+_MOST_LABELS = 5
 
 
 class _Groups:
@@ -53,6 +53,12 @@ class _Groups:
             for group in shown
         }
         legend_above(figure, entries | (more or {}))
+
+
+def _short_names(labels: pd.Series) -> pd.Series:
+    """`McCAIN` for `McCAIN, John Sidney, III`, unless another member has that surname."""
+    surnames = labels.str.replace(r", .*", "", regex=True)
+    return surnames.mask(surnames.duplicated(keep=False), labels)
 
 
 @styled
@@ -95,6 +101,7 @@ def ranking(result: "SpectrumResult", basis: str | None = None) -> Figure:
     """Every member's position with its 95% interval, in order, and by name where names fit."""
     basis = basis or result.bases[0]
     members, groups = result.positions(basis), _Groups(result)
+    members["label"] = _short_names(members["label"])
     named = len(members) <= _MOST_NAMED
     columns = 2 if named and len(members) > _ROWS_A_COLUMN else 1
     rows = -(-len(members) // columns)
@@ -130,7 +137,8 @@ def spectrum_map(result: "SpectrumResult", basis: str | None = None) -> Figure:
     axes.set_aspect("equal", "datalim")
     groups.legend(figure)
     outermost = np.hypot(x / x.std(), y / y.std()).nlargest(2 * _MOST_LABELS).index
-    label_points(axes, [(x[row], y[row], members["label"][row]) for row in outermost])
+    names = _short_names(members["label"])
+    label_points(axes, [(x[row], y[row], names[row]) for row in outermost])
     return figure
 
 
@@ -172,6 +180,7 @@ def rank_agreement(result: "SpectrumResult") -> Figure:
         axes.set_title(f"τ = {taus[pair]:z.2f}")
     groups.legend(figure)
     for axes, (_, members) in zip(grid, pairs, strict=True):
-        most = members[members["difference"] != 0].head(_MOST_LABELS)
+        named = members.assign(label=_short_names(members["label"]))
+        most = named[named["difference"] != 0].head(_MOST_LABELS)
         label_points(axes, most[["rank_first", "rank_second", "label"]].itertuples(index=False), 7)
     return figure

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
@@ -76,7 +77,7 @@ def follower_scalings(result: "SpectrumResult") -> Figure:
         followers["direct_position"],
         gridsize=(50, 14),
         mincnt=1,
-        cmap="viridis_r",
+        cmap=LinearSegmentedColormap.from_list("followers", ["#cfe3f1", BLUE, INK]),
         linewidths=0.1,
         rasterized=True,
     )

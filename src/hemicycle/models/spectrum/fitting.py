@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,7 @@ import xarray as xr
 from hemicycle import __version__
 from hemicycle.data.network import Network
 from hemicycle.data.periods import Period
-from hemicycle.data.votes import Votes
+from hemicycle.data.votes import USUAL_SCORE, Votes
 from hemicycle.data.wording import listed, with_near_matches
 from hemicycle.errors import ModelError
 from hemicycle.models.spectrum.agreement import Agreement, compare, score_table
@@ -22,14 +23,13 @@ from hemicycle.models.spectrum.audience import describe_audience
 from hemicycle.models.spectrum.from_follows import place_by_follows
 from hemicycle.models.spectrum.from_votes import place_by_votes
 from hemicycle.models.spectrum.job import FEWEST_MEMBERS, Job
-from hemicycle.models.spectrum.placement import Placement
+from hemicycle.models.spectrum.placement import Placement, member_table
 from hemicycle.progress import Progress, Step
 from hemicycle.tasks import random_stream
 
 if TYPE_CHECKING:
     from hemicycle.models.spectrum.model import Spectrum
 
-_USUAL_SCORE = "nominate_dim1"
 _BASES = ("votes", "follows")
 
 
@@ -44,8 +44,13 @@ def fit_tree(
     """Everything that a `SpectrumResult` shows."""
     began = time.process_time()
 
+    only: dict[str, frozenset[str]] = {}
+    if model.common_members and votes and follows:
+        only["votes"] = _common_members(votes, follows)
+
     def job(basis: str, period: int = -1) -> Job:
-        return Job(model, random_stream(seed, _BASES.index(basis), period + 1), executor, progress)
+        rng = random_stream(seed, _BASES.index(basis), period + 1)
+        return Job(model, rng, executor, progress, only.get(basis))
 
     rosters = {"votes": votes.members if votes else None, "follows": follows}
     networks = {basis: network for basis, network in rosters.items() if network is not None}
@@ -61,9 +66,14 @@ def fit_tree(
             lambda period: place_by_votes(job("votes", period), votes, period),
         )
     if follows is not None:
+        if only:
+            only["follows"] = frozenset(placed["votes"].members["node"])
         follows_job = job("follows")
         accounts, following = place_by_follows(follows_job, follows)
-        accounts = _beside(accounts, placed.get("votes"), model.left)
+        if votes is None:
+            accounts = accounts.oriented(model.left)
+        else:
+            accounts = _beside(_named(accounts, votes.members), placed["votes"], model.left)
         progress(Step("Placing the audience"))
         seats = placed["votes"].record["seats"] if votes else None
         tables, entries = describe_audience(follows_job, follows, accounts, following, seats)
@@ -83,15 +93,18 @@ def fit_tree(
         "differences": [each.differences for each in compared],
     }
     tables = {name: pd.concat(parts) for name, parts in stacked.items() if parts} | tables
+    # Votes and follows that were read together share their inputs and notes.
+    inputs = [each for network in networks.values() for each in network.provenance["inputs"]]
+    notes = [note for network in networks.values() for note in network.notes] + notes
     record = {
         "version": __version__,
         "model": "Spectrum",
         "settings": asdict(model),
         "seed": seed,
-        "inputs": [each for n in networks.values() for each in n.provenance["inputs"]],
+        "inputs": [each for place, each in enumerate(inputs) if each not in inputs[:place]],
         "preparation": [each for n in networks.values() for each in n.provenance["steps"]],
         "bases": {basis: placement.record for basis, placement in placed.items()},
-        "notes": [*(note for network in networks.values() for note in network.notes), *notes],
+        "notes": list(dict.fromkeys(notes)),
         "sampling_cpu_seconds": time.process_time() - began,
     }
     data = {"votes": votes, "follows": follows}
@@ -106,18 +119,33 @@ def fit_tree(
     )
 
 
-def _beside(accounts: Placement, voters: Placement | None, left: str | None) -> Placement:
-    """The accounts, facing the same way as the voters, and with their names where they lack any."""
-    if voters is None:
-        return accounts.oriented(left)
-    own = accounts.members
-    known = voters.members.set_index("node").reindex(own["node"]).reset_index()
+def _common_members(votes: Votes, follows: Network) -> frozenset[str]:
+    accounts = list(compress(follows.nodes, follows.is_actor))
+    common = frozenset(accounts).intersection(votes.nodes)
+    if len(common) < FEWEST_MEMBERS:
+        raise ModelError(
+            f"Only {len(common)} members are in both the votes (ids such as "
+            f"{listed(votes.nodes[:3])}) and the follows ({listed(accounts[:3])}). Join their ids "
+            "with --aliases."
+        )
+    return common
+
+
+def _named(accounts: Placement, members: Network) -> Placement:
+    """The accounts with their members' names where they lack one, and groups if all lack one."""
+    own, seated = accounts.members, np.flatnonzero(members.present.any(axis=0))
+    known = member_table(members, seated, members.present[:, seated].astype(float))
+    known = known.set_index("node").reindex(own["node"]).reset_index()
     lent = {"label": own["label"].where(own["label"] != own["node"], known["label"])}
     if (own["group"] == "").all():
         lent["group"] = known["group"]
-    accounts = replace(accounts, members=own.assign(**lent).fillna(own))
+    return replace(accounts, members=own.assign(**lent).fillna(own))
+
+
+def _beside(accounts: Placement, voters: Placement, left: str | None) -> Placement:
+    """The accounts, facing the same way as the voters if enough are both."""
     if len(accounts.shared_with(voters)[0]) < FEWEST_MEMBERS:
-        named = own[["node", "label", "group"]].eq(left).any(axis=None)
+        named = accounts.members[["node", "label", "group"]].eq(left).any(axis=None)
         return accounts.oriented(left if named else None)
     return accounts.facing(voters).noting(orientation="The axis faces the same way as the votes'.")
 
@@ -153,7 +181,7 @@ def _scores(networks: Sequence[Network], names: Sequence[str]) -> list[pd.DataFr
     found: dict[str, pd.DataFrame] = {}
     for network in networks:
         for name, values in network.node_covariates.items():
-            if name in (names or [_USUAL_SCORE]) and values.dtype.kind == "f":
+            if name in (names or [USUAL_SCORE]) and values.dtype.kind == "f":
                 actors = np.flatnonzero(network.is_actor)
                 means = pd.DataFrame(values[:, actors]).mean().to_numpy()
                 table = score_table(name, [network.nodes[node] for node in actors], means)

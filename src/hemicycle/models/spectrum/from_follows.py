@@ -33,6 +33,11 @@ def place_by_follows(
     model, notes = job.model, []
     periods = np.arange(len(network.periods)) if period is None else np.array([period])
     accounts = np.flatnonzero(network.is_actor & network.present[periods].any(axis=0))
+    if job.only is not None:
+        common = np.array([network.nodes[account] in job.only for account in accounts], bool)
+        if others := np.count_nonzero(~common):
+            notes.append(f"Left out {counted(others, 'account')} not placed by votes.")
+        accounts = accounts[common]
     layers = [network.ties[index][accounts] != 0 for index in periods]
     audiences = sum(layers[1:], layers[0])
     degrees = np.bincount(audiences.indices, minlength=len(network.nodes))

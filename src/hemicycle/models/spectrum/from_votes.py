@@ -67,6 +67,8 @@ def place_by_votes(job: Job, votes: Votes, period: int | None = None) -> Placeme
     selection = _Selection(members, choices[nodes], [])
     if job.model.part_term == "drop":
         selection.drop(~seated.all(axis=1), "not seated for every vote")
+    if job.only is not None:
+        selection.drop(~selection.members["node"].isin(job.only).to_numpy(), "with no account")
     place = _by_ideal_points if job.model.method == "ideal_points" else _by_nays
     placement = place(job, selection)
     if period is None:

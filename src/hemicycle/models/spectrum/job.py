@@ -23,6 +23,7 @@ class Job(NamedTuple):
     rng: np.random.Generator
     executor: Executor | None
     progress: Progress
+    only: frozenset[str] | None = None  # the members whom the other basis has, if that is asked
 
     def check_size(self, members: int, units: int, unit: str, notes: Sequence[str]) -> None:
         """Raise if too little is left to place, and say where the rest went."""

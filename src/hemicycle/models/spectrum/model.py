@@ -21,7 +21,12 @@ _CHOICES = {
     "null": ("hypergeometric", "multinomial"),
 }
 _LEAST = {"dimensions": 1, "min_votes": 1, "min_follows": 1, "min_followers": 1, "draws": 40}
-_PUBLISHED = {"method": "scaling", "part_term": "drop", "null": "multinomial"}
+_PUBLISHED = {
+    "method": "scaling",
+    "part_term": "drop",
+    "common_members": True,
+    "null": "multinomial",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +47,8 @@ class Spectrum:
         Between two sets of nays or of followers: "kulczynski" or "jaccard".
     part_term
         "place" or "drop" the members who were not seated for every vote.
+    common_members
+        Given votes and follows, use only the members who are in both.
     min_minority
         For ideal points, the least share of the votes cast that the losing side must have.
     min_votes
@@ -61,7 +68,7 @@ class Spectrum:
     draws
         Bootstrap replicates or posterior draws behind each interval.
     as_published
-        Short for `method="scaling", part_term="drop", null="multinomial"`.
+        Short for `method="scaling", part_term="drop", common_members=True, null="multinomial"`.
 
     Examples
     --------
@@ -73,6 +80,7 @@ class Spectrum:
     method: str = "ideal_points"
     dissimilarity: str = "kulczynski"
     part_term: str = "place"
+    common_members: bool = False
     min_minority: float = 0.025
     min_votes: int | None = None
     min_follows: int = 2

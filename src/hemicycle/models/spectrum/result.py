@@ -30,6 +30,15 @@ class SpectrumResult(Result):
         """What the spectra rest on: "votes", "follows" or both."""
         return tuple(self.run["bases"])
 
+    @property
+    def notes(self) -> list[str]:
+        """Plain sentences that count whatever was merged or left out, in reading and in fitting."""
+        run = self.run
+        return [
+            *run["notes"],
+            *(note for basis in run["bases"].values() for note in basis["notes"]),
+        ]
+
     @cached_property
     def votes(self) -> Votes | None:
         """The votes that were fitted, if any."""

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse, special
 
 from hemicycle.engine.alignment import best_rotation
+from hemicycle.engine.compilation import compiled
 from hemicycle.errors import ModelError
 from hemicycle.models.spectrum.eigen import leading_eigenpairs
 from hemicycle.models.spectrum.job import Job
@@ -38,7 +39,22 @@ class Sets(NamedTuple):
     def counts(self, units: np.ndarray | slice = slice(None)) -> np.ndarray:
         """For each member, the units shared with each other member, then those in each term."""
         held = self.held[units]
-        return np.hstack([(held.T @ held).toarray(), held.T @ self.exposed[units]])
+        starts, holders = held.indptr.astype(np.int64), held.indices.astype(np.uint32)
+        once = _pairs(starts, holders, held.shape[1])
+        return np.hstack([once + once.T - np.diag(once.diagonal()), held.T @ self.exposed[units]])
+
+
+@compiled
+def _pairs(starts: np.ndarray, holders: np.ndarray, members: int) -> np.ndarray:
+    """The units that each pair holds, counted on one side of the diagonal or the other."""
+    counts = np.zeros((members, members), np.int32)
+    for unit in range(len(starts) - 1):
+        own = holders[starts[unit] : starts[unit + 1]]
+        for place in range(len(own)):
+            row = counts[own[place]]
+            for other in own[place:]:
+                row[other] += 1
+    return counts
 
 
 class Bootstrap(NamedTuple):
