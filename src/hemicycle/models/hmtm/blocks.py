@@ -1,7 +1,7 @@
 """Blocks of nodes in each regime's map, numbered so that a block keeps its number over time."""
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
@@ -18,7 +18,7 @@ def find_blocks(draws: np.ndarray, count: int | None) -> tuple[np.ndarray, np.nd
     points = draws.mean(axis=0)
     counts = [count] if count else range(2, draws.shape[2] + 3)
     tree, distances = linkage(points, "ward"), cdist(points, points)
-    options = [_refined(points, cut_tree(tree, min(k, len(points)))[:, 0]) for k in counts]
+    options = [_refined(points, fcluster(tree, k, "maxclust") - 1) for k in counts]
     labels = max(options, key=lambda option: _silhouette(distances, option))
     centres = _centres(points, labels)
     agreeing = [cdist(draw, centres).argmin(axis=1) == labels for draw in draws]

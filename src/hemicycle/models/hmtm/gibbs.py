@@ -146,25 +146,22 @@ def _draw_positions(
     stack: Stack, trust: np.ndarray, priors: Priors, state: State, rng: np.random.Generator
 ) -> None:
     rank, pairs = len(state.positions), stack.values.shape[1]
-    of_values = np.zeros((rank, len(trust)), np.float32)
-    of_masks = np.zeros((rank, rank + 1, len(stack.masks)), np.float32)
-    for t in range(len(trust)):
-        for r in range(rank):
-            of_values[r, t] = trust[t] * state.weights[t, r]
-            for s in range(rank + 1):
-                of_masks[r, s, stack.mask_of[t]] += of_values[r, t] * state.weights[t, s]
-    totals = np.dot(of_values, stack.values)
+    shares, by_mask = np.empty(len(trust), np.float32), np.empty(len(stack.masks), np.float32)
+    packed = np.empty((4, pairs), np.float32)
+    target, mass, overlap, term = packed[0], packed[1], packed[2], packed[3]
     for r in range(rank):
-        masses, target, mass = np.dot(of_masks[r], stack.masks), np.zeros(pairs), np.zeros(pairs)
-        add_scaled(mass, 1.0, masses[r])
-        add_scaled(target, 1.0, totals[r])
-        add_scaled(target, -1.0, masses[rank])
-        for s in range(rank):
+        for t in range(len(trust)):
+            shares[t] = trust[t] * state.weights[t, r]
+        np.dot(shares, stack.values, target)
+        for s in range(rank + 1):
+            by_mask[:] = 0.0
+            for t in range(len(trust)):
+                by_mask[stack.mask_of[t]] += shares[t] * state.weights[t, s]
+            np.dot(by_mask, stack.masks, mass if s == r else overlap)
             if s != r:
-                other = np.zeros(pairs)
-                add_products(other, 1.0, state.positions[s])
+                _fill_term(term, state.positions, s)
                 for pair in range(pairs):
-                    target[pair] -= masses[s, pair] * other[pair]
+                    target[pair] -= overlap[pair] * term[pair]
         centre, variance = _draw_hierarchy(state.positions[r], priors.position, rng)
         _sweep(target, mass, centre, variance, state.positions[r], rng)
 
@@ -179,14 +176,16 @@ def _sweep(
     rng: np.random.Generator,
 ) -> None:
     """Draw each node in turn. It reads its later partners, and passes its new value on to them."""
-    nodes, square, first = len(position), position * position, 0
-    pull, certainty = np.full(nodes, centre / variance), np.full(nodes, 1 / variance)
+    nodes, narrow, first = len(position), position.astype(np.float32), 0
+    square, pull, certainty = narrow * narrow, np.zeros_like(narrow), np.zeros_like(narrow)
     for i in range(nodes):
         stop = first + nodes - 1 - i
         if stop > first:
-            pull[i] += np.dot(target[first:stop], position[i + 1 :])
+            pull[i] += np.dot(target[first:stop], narrow[i + 1 :])
             certainty[i] += np.dot(mass[first:stop], square[i + 1 :])
-        position[i] = pull[i] / certainty[i] + rng.standard_normal() / np.sqrt(certainty[i])
+        precision = certainty[i] + 1 / variance
+        mean = (pull[i] + centre / variance) / precision
+        position[i] = mean + rng.standard_normal() / np.sqrt(precision)
         add_scaled(pull[i + 1 :], position[i], target[first:stop])
         add_scaled(certainty[i + 1 :], position[i] ** 2, mass[first:stop])
         first = stop
@@ -196,20 +195,26 @@ def _sweep(
 def _products(stack: Stack, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Inner products of the terms u_r u_rᵀ and 1: with each layer, and together under each mask."""
     size, pairs = len(positions) + 1, stack.values.shape[1]
-    terms = np.zeros((size, pairs), np.float32)
-    terms[size - 1, :] = 1.0
-    for r in range(size - 1):
-        add_products(terms[r], 1.0, positions[r])
-    cross, gram = np.empty((len(stack.values), size)), np.empty((len(stack.masks), size, size))
-    for t in range(len(cross)):
-        for r in range(size):
-            cross[t, r] = np.dot(stack.values[t], terms[r])
-    for mask in range(len(gram)):
-        for r in range(size):
-            seen = stack.masks[mask] * terms[r]
-            for s in range(r + 1):
-                gram[mask, r, s] = gram[mask, s, r] = np.dot(seen, terms[s])
-    return cross, gram
+    terms, product = np.empty((size, pairs), np.float32), np.empty(pairs, np.float32)
+    cross, gram = np.empty((size, len(stack.values))), np.empty((size, size, len(stack.masks)))
+    # A product with one vector at a time is several times faster here than one with a thin matrix.
+    for r in range(size):
+        _fill_term(terms[r], positions, r)
+        copy_into(cross[r], np.dot(stack.values, terms[r]))
+        for s in range(r + 1):
+            for pair in range(pairs):
+                product[pair] = terms[r, pair] * terms[s, pair]
+            copy_into(gram[r, s], np.dot(stack.masks, product))
+            copy_into(gram[s, r], gram[r, s])
+    return cross.T, gram.T
+
+
+@compiled
+def _fill_term(term: np.ndarray, positions: np.ndarray, r: int) -> None:
+    """The packed u_r u_rᵀ, or all ones for the intercept, which comes after the dimensions."""
+    term[:] = r == len(positions)
+    if r < len(positions):
+        add_products(term, 1.0, positions[r].astype(np.float32))
 
 
 @compiled

@@ -20,6 +20,11 @@ def unpack(pairs: np.ndarray, nodes: int) -> np.ndarray:
     return square
 
 
+def centred(pairs: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    """The observed pairs less their mean, and zero elsewhere."""
+    return (pairs - pairs[observed].mean(dtype=float)) * observed
+
+
 @compiled
 def unpack_into(square: np.ndarray, pairs: np.ndarray) -> None:
     nodes, first = len(square), 0

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hemicycle.models.hmtm.layers import Stack
-from hemicycle.models.hmtm.matrices import leading_pairs, pack, unpack
+from hemicycle.models.hmtm.matrices import centred, leading_pairs, pack, unpack
+from hemicycle.models.hmtm.persistence import carried_over
 
 _NEIGHBOURS = 3
 _FLAT = 0.8  # about the ratio of those eigenvalues in plain noise among few nodes
@@ -33,18 +34,15 @@ def measure_noise(
     stack: Stack, rank: int, *, persistent: bool, dispersion: float | None, jitter: float
 ) -> Series:
     """Remove what carries over, and measure the rest."""
-    persistence = np.zeros(len(stack.values))
+    persistence, repeats = (
+        carried_over(stack, rank) if persistent else np.zeros((2, len(stack.values)))
+    )
     steps, values, masks = [], [], []
-    for row, layer in enumerate(stack.values):
-        observed = stack.observed(row)
-        if row and persistent:
-            both, before = observed & stack.observed(row - 1), stack.values[row - 1]
-            repeats = both.any() and np.abs(layer - before)[both].max() < 1e-5
-            persistence[row] = 1.0 if repeats else _carried_over(stack, row, both, rank)
-            if repeats:
-                continue
-            if persistence[row]:
-                layer, observed = (layer - np.float32(persistence[row]) * before) * both, both
+    for row in np.flatnonzero(np.logical_not(repeats)):
+        layer, observed = stack.values[row], stack.observed(row)
+        if persistence[row]:
+            observed = observed & stack.observed(row - 1)
+            layer = (layer - np.float32(persistence[row]) * stack.values[row - 1]) * observed
         steps.append(row)
         values.append(layer)
         masks.append(observed)
@@ -58,18 +56,15 @@ def measure_noise(
     loading = np.append(1 - persistence[layer_of], np.ones(len(lagged)))
     variance, clumping = layer_variances(rows), np.zeros(len(rows.values))
     for step, rest in enumerate(_unshared(rows, len(steps))):
-        left = _node_variance(rest, rows.observed(step), rows.nodes)
-        variance[step] = max(left, _LEAST_NOISE_SHARE * variance[step]) or 1.0
-        clumping[[step, level_of[step]]] = _clumping(rows, step, rest, rank)
+        variance[step], clumping[[step, level_of[step]]] = _step_noise(rows, step, rest, rank)
     # Where ties last, a clique that appears is a lasting change and not a passing event.
     clumping *= (1 - np.median(persistence)) ** 2
     if dispersion is None:
         dispersion = _dispersion(rows, variance[: len(steps)], rank)
     sizes = np.array([_structure_size(stack, row, rank) for row in layer_of])
     # With no noise at all, as in party rosters, every single switch would be a certain break.
-    variance = np.maximum(dispersion * variance, clumping) + jitter**2 * np.append(
-        sizes, sizes[lagged]
-    )
+    wander = jitter**2 * np.append(sizes, sizes[lagged])
+    variance = np.max([dispersion * variance, clumping, wander], axis=0)
     return Series(rows, layer_of, level_of, loading, variance, persistence, dispersion)
 
 
@@ -77,7 +72,7 @@ def layer_variances(stack: Stack) -> np.ndarray:
     """The whole variance of each layer."""
     masks = map(stack.observed, range(len(stack.values)))
     pairs = zip(stack.values, masks, strict=True)
-    return np.array([_node_variance(_centred(v, mask), mask, stack.nodes) for v, mask in pairs])
+    return np.array([_node_variance(centred(v, mask), mask, stack.nodes) for v, mask in pairs])
 
 
 def information_share(series: Series, first: int, stop: int) -> float:
@@ -86,50 +81,37 @@ def information_share(series: Series, first: int, stop: int) -> float:
     return float(1 + np.sum((1 - carried) / (1 + carried))) / (stop - first) / series.dispersion
 
 
-def _carried_over(stack: Stack, row: int, both: np.ndarray, rank: int) -> float:
-    """The slope of a layer on the one before, judged by the part of that which is not structure."""
-    if both.sum() < 3:
-        return 0.0
-    before, now = (_centred(stack.values[r], both) for r in (row - 1, row))
-    square = unpack(before, stack.nodes)
-    values, vectors = leading_pairs(square, rank)
-    rest = _centred(pack(square - (vectors * values) @ vectors.T), both)
-    scale = rest @ before
-    if scale <= 1e-9 * (before @ before):
-        return 0.0
-    slope = rest @ now / scale
-    error = np.linalg.norm(rest * (now - slope * before)) / scale
-    return (
-        float(np.clip(now @ before / (before @ before), 0, min(slope, 1)))
-        if slope > 2 * error
-        else 0.0
-    )
-
-
 def _unshared(rows: Stack, steps: int) -> Iterator[np.ndarray]:
     """Each step, centred, less what it has in common with the steps on either side."""
-    units = [_unit(_centred(rows.values[s], rows.observed(s))).astype("f4") for s in range(steps)]
+    units = [_unit(centred(rows.values[s], rows.observed(s))).astype("f4") for s in range(steps)]
     for step in range(steps):
         observed = rows.observed(step)
-        rest = _centred(rows.values[step], observed)
+        rest = centred(rows.values[step], observed)
         for near in units[max(0, step - _NEIGHBOURS) : step], units[step + 1 :][:_NEIGHBOURS]:
             shared = _unit(sum(near, np.zeros_like(rest)) * observed)
             rest = rest - max(0.0, rest @ shared) * shared
         yield rest
 
 
-def _clumping(rows: Stack, step: int, unshared: np.ndarray, rank: int) -> float:
-    """The variance of noise that would have this step's unshared eigenvalues, if they are noise.
+def _step_noise(rows: Stack, step: int, unshared: np.ndarray, rank: int) -> tuple[float, float]:
+    """A step's variance beyond its structure, and the variance that its clumps stand for.
 
     A few articles or bills make a few cliques, which look like blocks. What gives them away is
     that the spectrum goes on falling steeply after the model's rank, where plain noise is flat.
     """
     observed = rows.observed(step)
-    square = unpack(_centred(rows.values[step], observed), rows.nodes)
-    sizes = np.abs(leading_pairs(square, 2 * rank + 2)[0])
-    largest = abs(leading_pairs(unpack(unshared, rows.nodes), 1)[0][0])
-    expected = _FLAT * sizes[rank] ** 2 / sizes[-1] if sizes[-1] else largest
-    return float(min(expected, largest) ** 2 / (4 * _partners(observed, rows.nodes)))
+    own = centred(rows.values[step], observed)
+    values, vectors = leading_pairs(unpack(own, rows.nodes), 2 * rank + 2)
+    edge, tail = abs(values[rank]), abs(values[-1])
+    rest = own - pack(vectors * (values - values.clip(-edge, edge)) @ vectors.T) * observed
+    whole, *left = (_node_variance(part, observed, rows.nodes) for part in (own, unshared, rest))
+    # Cliques also leave most nodes out, which structure does not.
+    thinness = 1 - np.mean(own[observed] ** 2) / (whole or 1)
+    variance = max(min(left), max(_LEAST_NOISE_SHARE, thinness) * whole) or 1.0
+    clump = abs(leading_pairs(unpack(unshared, rows.nodes), 1)[0][0])
+    if tail:
+        clump = min(clump, _FLAT * edge**2 / tail)
+    return variance, clump**2 / (4 * _partners(observed, rows.nodes))
 
 
 def _node_variance(values: np.ndarray, observed: np.ndarray, nodes: int) -> float:
@@ -142,7 +124,7 @@ def _node_variance(values: np.ndarray, observed: np.ndarray, nodes: int) -> floa
 def _structure_size(stack: Stack, row: int, rank: int) -> float:
     """The noise variance that would move the layer's positions by their own length."""
     observed = stack.observed(row)
-    values, _ = leading_pairs(unpack(_centred(stack.values[row], observed), stack.nodes), rank)
+    values, _ = leading_pairs(unpack(centred(stack.values[row], observed), stack.nodes), rank)
     return float(values @ values) / _partners(observed, stack.nodes)
 
 
@@ -173,8 +155,7 @@ def _excess(rows: Stack, pair: tuple[int, int], variance: np.ndarray, rank: int)
     if not both.any():
         return 1.0
     first, second = (
-        unpack(_centred(rows.values[row], both) / np.sqrt(variance[row]), rows.nodes)
-        for row in pair
+        unpack(centred(rows.values[row], both) / np.sqrt(variance[row]), rows.nodes) for row in pair
     )
     values, vectors = leading_pairs(first + second, rank)
     shares = _unit(np.array([((x @ vectors) * vectors).sum(0) @ values for x in (first, second)]))
@@ -183,10 +164,6 @@ def _excess(rows: Stack, pair: tuple[int, int], variance: np.ndarray, rank: int)
     # Unit noise moves a unit vector by √n, and has no eigenvalue much beyond 2√n.
     along = np.sum((contrast @ vectors) ** 2) / (rank * size)
     return float(max(along, leading_pairs(contrast, 1)[0][0] ** 2 / (4 * size)))
-
-
-def _centred(values: np.ndarray, observed: np.ndarray) -> np.ndarray:
-    return (values - values[observed].mean(dtype=float)) * observed
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:

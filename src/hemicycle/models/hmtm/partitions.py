@@ -1,6 +1,7 @@
 """Sums and maxima over all ways to cut a series into regimes, by dynamic programming.
 
-A table of segments has the log weight of steps a to b − 1 at [a, b], and −∞ where there is none.
+A table has at [a, b] the log weight of a regime from cut a to cut b, or −∞ if there is none. The
+first cut is the series' start and the last its end; `step_of` says before which step each falls.
 """
 
 from typing import NamedTuple
@@ -31,29 +32,32 @@ def duration_prior(steps: int, stay: tuple[float, float]) -> np.ndarray:
     return np.where(stop > first, table, -np.inf)
 
 
-def best_partitions(table: np.ndarray, most: int) -> list[tuple[int, ...]]:
+def best_partitions(table: np.ndarray, step_of: np.ndarray, most: int) -> list[tuple[int, ...]]:
     """The heaviest partition with each number of breaks from 0 to `most`."""
-    value, pointers, best = table[0], [], [()]
+    value, pointers = table[0], []
+    best: list[tuple[int, ...]] = [()]
     for _ in range(most):
         options = value[:, None] + table
         pointers.append(options.argmax(axis=0))
         value, cuts = options.max(axis=0), [len(table) - 1]
         for pointer in reversed(pointers):
-            cuts.append(int(pointer[cuts[-1]]))
-        best.append(tuple(cuts[:0:-1]))
+            cuts.append(pointer[cuts[-1]])
+        best.append(tuple(step_of[cuts[:0:-1]].tolist()))
     return best
 
 
-def sum_partitions(scores: np.ndarray, prior: np.ndarray, most: int) -> Partitions:
-    """Everything about partitions with up to `most` breaks, given segments' log evidence."""
-    table = scores + prior
+def sum_partitions(
+    table: np.ndarray, step_of: np.ndarray, prior: np.ndarray, most: int
+) -> Partitions:
+    """Everything about partitions with up to `most` breaks. The table includes the `prior`."""
     forward, backward = _forward(table, most), _forward(table[::-1, ::-1].T, most)[:, ::-1]
+    at_step = step_of[:, None] == np.arange(step_of[-1])
     places = [
-        np.exp(forward[:k] + backward[:k][::-1] - forward[k, -1])[:, :-1] for k in range(most + 1)
+        np.exp(forward[:k] + backward[:k][::-1] - forward[k, -1]) @ at_step for k in range(most + 1)
     ]
     # Given k, the chain is known to reach its last regime, so its prior is normalised again.
     log_marginal = forward[:, -1] - _forward(prior, most)[:, -1]
-    return Partitions(log_marginal, best_partitions(table, most), places)
+    return Partitions(log_marginal, best_partitions(table, step_of, most), places)
 
 
 def average_loss(places: np.ndarray, times: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """A fitted hidden Markov tensor model."""
 
+from concurrent.futures import Executor
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +14,12 @@ from hemicycle.data.wording import counted, listed
 from hemicycle.errors import InputError
 from hemicycle.inference.diagnostics import interval
 from hemicycle.inference.sampled import SampledResult
+from hemicycle.inference.sampling import Plan
 from hemicycle.models.hmtm.blocks import NO_BLOCK
 from hemicycle.models.hmtm.finding import finding
 from hemicycle.models.hmtm.fitting import LEAST_EVIDENCE
 from hemicycle.models.hmtm.model import HMTM
+from hemicycle.progress import Progress, silent
 
 
 class HMTMResult(SampledResult):
@@ -184,6 +187,16 @@ class HMTMResult(SampledResult):
         """The regimes whose data support at least one more dimension than the model has."""
         further = self._latent["further_evidence"].values
         return (1 + np.flatnonzero(further >= LEAST_EVIDENCE)).tolist()
+
+    def extend(
+        self, draws: int, *, executor: Executor | None = None, progress: Progress = silent
+    ) -> "HMTMResult":
+        """The same fit run again with `draws` more in each chain."""
+        more = Plan(draws=draws).draws
+        plan = self.run["sampling"] | {"draws": self.run["draws"] + more}
+        return self.model.fit(
+            self.network, seed=self.run["seed"], executor=executor, progress=progress, **plan
+        )
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = "summary breaks regimes break_counts regime_probabilities periods positions blocks"

@@ -14,35 +14,28 @@ _LEAST_LOADING = 0.25  # in the amplitude's SD, since a loading near zero is its
 
 
 class Scorer:
-    """Scores segments. `memories` has, by first step, the earlier steps that it may resume."""
+    """Scores segments, and remembers the evidence of rows that several of them need."""
 
     def __init__(self, series: Series, rank: int) -> None:
         self.series, self.rank = series, rank
-        self.memories: dict[int, Segment] = {}
         self._known: dict[tuple[tuple[int, ...], bool], float] = {}
 
-    def scores(self, segments: Sequence[Segment]) -> list[float]:
-        """The log evidence of each, with every way to begin equally likely."""
-        scores = []
-        for first, stop in segments:
-            ways = self._ways((), first, stop)
-            if first in self.memories:
-                ways += self._ways(_rows(self.series, *self.memories[first]), first, stop)
-            scores.append(float(np.logaddexp.reduce(ways) - np.log(len(ways))))
-        return scores
+    def score(self, first: int, stop: int, resumed: Segment | None = None) -> float:
+        """The log evidence of a regime, which may take up the structure of the steps `resumed`.
 
-    def _ways(self, past: tuple[int, ...], first: int, stop: int) -> list[float]:
-        """The evidence, given rows of the `past`, if the regime came by degrees and if at once."""
-        ways = [self._evidence((*past, *range(first, stop))) - self._evidence(past)]
-        if self.series.level_of[first] != first:
-            # The first step is a free jump, and the rest stay near the structure that it left.
-            # With no jump to see, that would let slow drift be written off anywhere at no cost.
-            if (jump := self._evidence((first,), jump=True)) <= 0:
-                return [*ways, -np.inf]
-            rows = _rows(self.series, first, stop)
-            later = self._evidence(past + rows) - self._evidence(past + rows[:1])
-            ways.append(jump + later)
-        return ways
+        Where ties carry over, it is as likely to have come by degrees as at once.
+        """
+        past = _rows(self.series, *resumed) if resumed else ()
+        gradual = self._evidence((*past, *range(first, stop))) - self._evidence(past)
+        if self.series.level_of[first] == first:
+            return gradual
+        # At once: the first step is a free jump, and the rest stay near the structure that it left.
+        rows = _rows(self.series, first, stop)
+        later = self._evidence(past + rows) - self._evidence(past + rows[:1])
+        return float(np.logaddexp(gradual, self._evidence((first,), jump=True) + later) - np.log(2))
+
+    def scores(self, tasks: Sequence[tuple[int, int, Segment | None]]) -> list[float]:
+        return [self.score(*task) for task in tasks]
 
     def _evidence(self, rows: tuple[int, ...], *, jump: bool = False) -> float:
         if not rows:

@@ -25,7 +25,11 @@ _PAIRS_A_BATCH = 5_000_000
 
 
 class Search:
-    """The table of segment scores for one series, filled as far as it is needed."""
+    """The scores of a series' segments, filled in as far as they are needed.
+
+    `scores[0]` is for regimes that begin afresh. `scores[1]` is for those that follow one of the
+    `interludes`, and resume the structure from before it.
+    """
 
     def __init__(
         self,
@@ -38,61 +42,74 @@ class Search:
         self.scorer, self.pool, self.progress = Scorer(series, rank), pool, progress
         self.steps = len(series.layer_of)
         self.prior = duration_prior(self.steps, stay or (self.steps, 1.0))
-        self.scores = np.full_like(self.prior, -np.inf)
+        self.scores = np.full((2, *self.prior.shape), -np.inf)
+        self.interludes: dict[int, Segment] = {}  # by the step after each: the steps before it
         self.scored = 0
 
     def run(self, least: int = 0, *, exhaustive: bool = False) -> Partitions:
         """Weigh from no breaks up to `least`, to ten, and to well past the likeliest number."""
         steps = self.steps
-        self._recall_interludes()
+        self._find_interludes()
         longest = steps if exhaustive or steps <= EXHAUSTIVE_STEPS else _SHORT
-        self.score(
+        self._score(
             (first, stop)
-            for first in range(steps)
-            for stop in range(first + 1, steps + 1)
+            for first, stop in combinations(range(steps + 1), 2)
             if stop - first <= longest or first == 0 or stop == steps
         )
         most = min(max(least, SHOWN_BREAKS), steps - 1)
         while True:
-            while self.score(self._near(best_partitions(self.scores + self.prior, most))):
+            while self._score(self._near(best_partitions(*self._table(), most))):
                 pass
-            partitions = sum_partitions(self.scores, self.prior, most)
+            partitions = sum_partitions(*self._table(), self.prior, most)
             if most == steps - 1 or partitions.count_probabilities()[-2:].sum() < 1e-3:
                 return partitions
             most = min(2 * most, steps - 1)
 
-    def score(self, segments: Iterable[Segment]) -> int:
+    def _score(self, segments: Iterable[Segment]) -> int:
         """Score those that are new, and say how many they were."""
-        new = sorted({segment for segment in segments if self.scores[segment] == -np.inf})
-        size = (
-            min(
-                _PAIRS_A_BATCH // self.scorer.series.stack.values.shape[1], len(new) // core_count()
-            )
-            + 1
-        )
+        new = [
+            (first, stop, resumed)
+            for first, stop in sorted(set(segments))
+            for resumed in dict.fromkeys([None, self.interludes.get(first)])
+            if self.scores[int(bool(resumed)), first, stop] == -np.inf
+        ]
+        pairs, total = self.scorer.series.stack.values.shape[1], self.scored + len(new)
+        size = 1 + min(_PAIRS_A_BATCH // pairs, len(new) // core_count())
         batches = [new[start : start + size] for start in range(0, len(new), size)]
-        total = self.scored + len(new)
-        outcomes = self.pool.map(self.scorer.scores, batches)
-        for batch, scores in zip(batches, outcomes, strict=True):
-            self.scores[tuple(np.transpose(batch))] = scores
+        for batch, scores in zip(batches, self.pool.map(self.scorer.scores, batches), strict=True):
+            for (first, stop, resumed), score in zip(batch, scores, strict=True):
+                self.scores[int(bool(resumed)), first, stop] = score
             self.scored += len(batch)
             self.progress(Step("Scoring segments", self.scored, total))
         return len(new)
 
-    def _recall_interludes(self) -> None:
-        """Where a few steps stand out from those before, let the next regime resume the latter."""
+    def _find_interludes(self) -> None:
+        """Note each short run of steps that stands out from the steps before it."""
         cuts = [
             (max(0, middle - _MEMORY), middle, stop)
             for stop in range(2, self.steps)
             for middle in range(max(1, stop - _INTERLUDE), stop)
         ]
-        self.score(segment for cut in cuts for segment in combinations(cut, 2))
-        scores, best = self.scores, np.zeros(self.steps)
+        self._score(segment for cut in cuts for segment in combinations(cut, 2))
+        scores, best = self.scores[0], np.zeros(self.steps)
         for first, middle, stop in cuts:
             gain = scores[first, middle] + scores[middle, stop] - scores[first, stop]
             if gain > best[stop]:
-                best[stop], self.scorer.memories[stop] = gain, (first, middle)
-        scores[list(self.scorer.memories)] = -np.inf
+                best[stop], self.interludes[stop] = gain, (first, middle)
+
+    def _table(self) -> tuple[np.ndarray, np.ndarray]:
+        """Posterior weights between cuts, and each cut's step.
+
+        The end of an interlude is a second cut at its step. Only the interlude leads there, which
+        it does half the time.
+        """
+        step_of = np.array([*range(self.steps), *self.interludes, self.steps])
+        resumes = (np.arange(len(step_of)) >= self.steps) & (step_of < self.steps)
+        table = (self.scores + self.prior)[resumes.astype(int), step_of][:, step_of]
+        for cut, (stop, (_, middle)) in enumerate(self.interludes.items(), self.steps):
+            table[step_of != middle, cut] = -np.inf
+            table[np.ix_(step_of == middle, [stop, cut])] -= np.log(2)
+        return table, step_of
 
     def _near(self, partitions: list[tuple[int, ...]]) -> Iterable[Segment]:
         """What it takes to move, drop or add any one break of these partitions."""

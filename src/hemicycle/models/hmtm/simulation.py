@@ -38,7 +38,12 @@ class SimulatedRegimes(NamedTuple):
         counts = [len(set(self.blocks[first - 1])) for first in firsts]
         period, node = np.nonzero(self.network.present)
         nodes = np.array(self.network.nodes)[node]
-        truth = {"regime": range(1, len(firsts) + 1), "first": firsts, "last": lasts, "blocks": counts}
+        truth = {
+            "regime": range(1, len(firsts) + 1),
+            "first": firsts,
+            "last": lasts,
+            "blocks": counts,
+        }
         blocks = {"time": period + 1, "node": nodes, "block": self.blocks[period, node] + 1}
         return {"truth": pd.DataFrame(truth), "blocks": pd.DataFrame(blocks)}
 
