@@ -26,7 +26,9 @@ def encode_groups(names: Sequence[str], codes: np.ndarray) -> tuple[tuple[str, .
     """The groups in use, sorted, and a membership array, from indices into any list of names."""
     used = np.zeros(len(names), bool)
     used[codes] = True
-    groups = natural_sorted({names[code] for code in np.flatnonzero(used)} - set(NOT_GROUPS))
+    groups = natural_sorted(
+        {names[code] for code in np.flatnonzero(used).tolist()} - set(NOT_GROUPS)
+    )
     index = {name: code for code, name in enumerate(groups)} | {UNAFFILIATED_LABEL: UNAFFILIATED}
     return tuple(groups), np.array([index.get(name, UNKNOWN) for name in names], np.int32)[codes]
 

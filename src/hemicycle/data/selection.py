@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def subset(network: "Network", periods: Sequence[int], kept: np.ndarray) -> dict[str, Any]:
     """The fields that change when only these periods, and the nodes marked, are kept."""
     nodes = np.flatnonzero(kept)
-    cells = np.ix_(periods, nodes)
+    cells = np.ix_(np.array(periods), nodes)
 
     def cut(layers: Sequence[sparse.csr_array]) -> tuple[sparse.csr_array, ...]:
         return tuple(layers[t] if kept.all() else layers[t][nodes][:, nodes] for t in periods)
@@ -90,7 +90,7 @@ def _period_count(min_periods: int | str, periods: int) -> int:
 def between(network: "Network", first: object, last: object) -> "Network":
     """Keep a run of periods, the nodes present in any of them, and the spells inside them."""
     periods = periods_between(network.periods, first, last)
-    kept = network.present[periods].any(axis=0)
+    kept = np.asarray(network.present[periods].any(axis=0))
     fields = subset(network, periods, kept)
     start, end = fields["periods"][0].start, fields["periods"][-1].end
     if (spells := fields["spells"]) is not None and start and end:

@@ -138,7 +138,7 @@ def merge_groups(network: "Network", merges: Mapping[str, str]) -> "Network":
             f"There is no group {with_near_matches(misses, known)} to merge. The groups are "
             f"{listed(sorted(known))}."
         )
-    names = [merges.get(name, name) for name in group_names(network.groups)]
+    names = [merges.get(name, name) for name in map(str, group_names(network.groups))]
     groups, membership = encode_groups(names, network.membership)
     fields: dict[str, Any] = {"groups": groups, "membership": membership}
     if spells is not None:

@@ -4,6 +4,7 @@ import codecs
 import csv
 from collections.abc import Collection
 from io import StringIO
+from math import inf
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -34,7 +35,10 @@ def as_utf8(content: bytes, origin: str, encoding: str | None) -> tuple[bytes, t
     """The content in UTF-8, and a note if its encoding had to be inferred."""
     notes: tuple[str, ...] = ()
     if encoding is None:
-        guess = from_bytes(content, preemptive_behaviour=False).best()
+        fitting = from_bytes(content, threshold=inf, preemptive_behaviour=False)
+        # The library ranks by how much the text is like prose, and a table is not. Among the
+        # encodings that fit, UTF-8 almost never fits by chance.
+        guess = max(fitting, key=lambda fit: "utf_8" in fit.could_be_from_charset, default=None)
         if guess is None:
             raise InputError(
                 f"{origin} is not a table in a known format. If it is, give --encoding."

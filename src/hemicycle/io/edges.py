@@ -125,7 +125,7 @@ def tie_fields(
     layers = to_layers(ties, shape, directed=directed)
     unobserved = [with_values(layer, np.isnan(layer.data)) for layer in layers]
     pairs = sum(np.count_nonzero(layer.data) for layer in layers) // ways
-    if (joined := np.count_nonzero(ties.value) - pairs) > 0:
+    if (joined := int(np.count_nonzero(ties.value) - pairs)) > 0:
         rule = "as one tie" if binary else "by adding weights"
         reading.notes.append(f"Joined {counted(joined, 'record')} to others of a pair, {rule}.")
     if blank := sum(layer.nnz for layer in unobserved) // ways:

@@ -59,7 +59,9 @@ def _worksheets(name: str, content: bytes, wanted: Collection[str]) -> Iterator[
 
     book = CalamineWorkbook.from_filelike(BytesIO(content))
     for title in book.sheet_names:
-        cells = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        cells = book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
         rows = [[cell_text(cell) for cell in row] for row in cells]
         if any(map(any, rows)):
             origin = name if len(book.sheet_names) == 1 else f"{name}::{title}"

@@ -75,7 +75,7 @@ def array_matrix(origin: str, array: Any, ids: Sequence[object] | None) -> Matri
         labels = [array[dim].values if dim in array.coords else ids for dim in array.dims]
         array = array.values
     try:
-        cells = array if sparse.issparse(array) else np.ma.asarray(array, float).filled(np.nan)
+        cells: Any = array if sparse.issparse(array) else np.ma.asarray(array, float).filled(np.nan)
         cells = sparse.coo_array(cells, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"{origin} is not a matrix of numbers: {error}") from error

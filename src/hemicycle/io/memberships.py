@@ -72,7 +72,7 @@ def read_memberships(
     if wide and period_column(period):
         raise InputError(f"With --wide, --period takes a calendar unit, and not {period!r}.")
     if wide:
-        table = wide_spells(reading, memberships)
+        table = wide_spells(reading, memberships, period)
     else:
         table = reading.table(memberships, MEMBERSHIPS, **period_column(period))
     table = roster.restrict(table, "node")
@@ -80,7 +80,8 @@ def read_memberships(
     reading.pooled_columns(table)
     (actor,) = roster.enrol([table["node"].ids()], isolates=False)
     group = grouping.groups(table["group"], table.unfiltered()["group"])
-    if roster.table is not None and roster.table.roles.pop("group", None):
+    if roster.table is not None and "group" in roster.table:
+        del roster.table.roles["group"]
         reading.notes.append("Groups come from the memberships, and not from the nodes table.")
 
     spells = None

@@ -14,7 +14,8 @@ _SPACES = "[ '’\u00a0\u202f\u2009]"
 def _pattern(decimal: str) -> str:
     grouping = "," if decimal == "." else r"\."
     whole = rf"(\d+|[1-9]\d{{0,2}}(({grouping}|{_SPACES})\d{{3}})+)"
-    return rf"[-+]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?"
+    number = rf"[-+]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?"
+    return number.replace(r"\d", "[0-9]")  # and not the digits of other scripts
 
 
 def _spelled(column: Column) -> pd.Index:

@@ -75,13 +75,14 @@ class Roster:
             known = set(self._ids(self.table).values.tolist())
             self._check_known(columns, ids - known, known)
             if idle := len(known - ids):
-                fate = "kept, with no ties" if isolates else "left out"
+                fate = f"kept ({listed(sorted(known - ids), 3)})" if isolates else "left out"
                 self.reading.notes.append(
                     f"In {self.table.origin} but in no record: {counted(idle, 'node')}, {fate}."
                 )
             ids = known if isolates else ids
         check_size(1, len(ids))
         self.nodes = pd.Index(natural_sorted(ids), dtype="str")
+        self.reading.note_case_variants(self.nodes, "nodes")
         return [self._index(column) for column in columns]
 
     def fields(
@@ -122,6 +123,7 @@ class Roster:
 
     def labels(self, column: Column, coverage: Coverage) -> tuple[str, ...]:
         """Each node's latest name in the column, or its id if it has none."""
+        column.refuse(column.values.str.contains("\x00", regex=False), "{} is not text.")
         labels = coverage.latest(column)
         return tuple(np.where(labels == "", self.nodes, labels))
 

@@ -66,7 +66,7 @@ def sheet_from_rows(origin: str, rows: list[list[str]], wanted: Collection[str])
                 f"{origin}, row {number}: there are {len(row)} cells under a header of {width}. "
                 "Put quotes around any cell that holds the separator."
             )
-    notes = ()
+    notes: tuple[str, ...] = ()
     if short := sum(len(row) < width for row in records) if width and header[-1] else 0:
         notes = (f"{origin}: rows that stop short of the last column end in blanks ({short:,}).",)
     columns = [
@@ -100,7 +100,11 @@ def cell_text(value: Any) -> str:
         return value
     if pd.isna(value) is True:
         return ""
-    if isinstance(value, float | np.floating) and abs(value) < _LARGEST_EXACT and value % 1 == 0:
+    if (
+        isinstance(value, float | np.floating)
+        and abs(float(value)) < _LARGEST_EXACT
+        and value % 1 == 0
+    ):
         return str(int(value))
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()

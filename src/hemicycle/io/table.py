@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,8 +25,8 @@ from hemicycle.io.formats import file_parts
 from hemicycle.io.records import Table
 from hemicycle.io.sheets import Sheet, cell_text, header_key, matches, sheet_from_frame
 
-Source = str | PathLike[str] | pd.DataFrame
-Sources = Source | Sequence[Source]
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame
+Sources: TypeAlias = Source | Sequence[Source]
 
 # Other names under which a column is found. The first that the table has is taken.
 SYNONYMS = {
@@ -82,7 +82,9 @@ class Reading:
         self._headers: list[str] = []
         self._used_columns: set[str] = set()
         self._used_where: set[str] = set()
-        self.aliases = {"node": {}, "group": {}} if aliases is None else self._read_aliases(aliases)
+        self.aliases: dict[str, dict[str, str]] = {"node": {}, "group": {}}
+        if aliases is not None:
+            self.aliases = self._read_aliases(aliases)
 
     def parts(self, source: Source, role: str, wanted: Collection[str] = ()) -> dict[str, Any]:
         """Everything that a source holds, by name. The source is recorded among the inputs."""
@@ -132,6 +134,13 @@ class Reading:
         if found := int(column.values.isin(list(self.aliases[kind])).sum()):
             self.notes.append(f"The aliases replaced {counted(found, f'{kind} name')}.")
         return column.renamed(self.aliases[kind])
+
+    def note_case_variants(self, names: pd.Index, noun: str) -> None:
+        """Point out names that differ only in letter case, since they are kept apart."""
+        twins = names[names.str.casefold().duplicated(keep=False)]
+        if len(twins):
+            shown = listed(sorted(twins, key=lambda name: (name.casefold(), name)), 4)
+            self.notes.append(f"Kept apart, though only their case differs: the {noun} {shown}.")
 
     def pooled_columns(self, table: Table) -> list[str]:
         """Columns such as `chamber` that vary without having a role. Each gets a note."""

@@ -52,7 +52,7 @@ def table_timeline(
             f"{table.origin} has no column 'time'. Its columns are {listed(table.header, 30)}. "
             "Name the right one with --columns time=COLUMN, or read one period with --period all."
         )
-    rows = [np.zeros(len(records), np.int32) for records in (table, *others)]
+    rows = [np.zeros(count, np.int32) for count in (len(table), *map(len, others))]
     return Timeline((Period(WHOLE),), rows)
 
 
@@ -155,7 +155,9 @@ def _in_order(periods: set[Period]) -> tuple[Period, ...]:
     months = [month_number(label) for label in labels]
     for keys in ([period.start for period in ordered], label_numbers(labels), months):
         if keys and None not in keys:
-            return tuple(ordered[position] for position in np.argsort(keys, kind="stable"))
+            return tuple(
+                ordered[position] for position in np.argsort(np.array(keys), kind="stable")
+            )
     return tuple(ordered)
 
 

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from hemicycle.data.periods import UNITS
 from hemicycle.errors import InputError
+from hemicycle.io.dates import read_days
 from hemicycle.io.grids import text_grid
 from hemicycle.io.records import Table
 from hemicycle.io.sheets import header_key, sheet_from_frame
@@ -11,7 +13,7 @@ from hemicycle.io.table import SYNONYMS, Reading, Sources
 from hemicycle.io.timeline import period_bounds, read_timeline
 
 
-def wide_spells(reading: Reading, source: Sources) -> Table:
+def wide_spells(reading: Reading, source: Sources, period: str | None) -> Table:
     """The same records in the long form. A row holds until the day before the next."""
     if isinstance(source, list | tuple):
         if len(source) != 1:
@@ -31,6 +33,8 @@ def wide_spells(reading: Reading, source: Sources) -> Table:
     dates, members, cells = text_grid(sheet, names.index(keys[0]) if keys else None)
     members = members.ids()
     members.refuse(np.bincount(members.codes) > 1, "{} heads two columns.")
+    if period in UNITS:
+        read_days([dates], reading.date_order)  # so that a bad date is reported by its own row
     timeline = read_timeline([dates], None, reading.date_order, fill=False)
     row_of = timeline.rows[0]
     if len(repeats := np.flatnonzero(pd.Index(row_of).duplicated())):
