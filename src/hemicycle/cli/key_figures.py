@@ -145,6 +145,8 @@ def key_figures(
     breaks: Breaks = "auto",
     breaks_at: BreaksAt = None,
     rank: Annotated[int, _MODEL] = 2,
+    core: Annotated[int, _MODEL] = 40,
+    whole_counts: Annotated[bool, _MODEL] = False,
     shuffles: Annotated[int, _MODEL] = 19,
     dispersion: Annotated[float | None, _MODEL] = None,
     seed: Seed = None,
@@ -163,6 +165,10 @@ def key_figures(
     ----------
     rank
         The number of latent dimensions.
+    core
+        Seek regimes among so many figures, those in most articles.
+    whole_counts
+        Let an article add 1 to each tie, as the paper does, however many people it names.
     shuffles
         How many times the dates are shuffled to learn what noise looks like. 0 skips that.
     dispersion
@@ -180,8 +186,10 @@ def key_figures(
             breaks_at=comma_separated(breaks_at),
             rank=rank,
             dispersion=dispersion,
+            persistence=False,
         )
         options: dict[str, Any] = {**vars(people), "model": model, "shuffles": shuffles}
+        options |= {"core": core, "fractional": not whole_counts}
         corpus = articles.read(sources)
         results.append(workflow.key_figures(corpus, seed=seed, progress=progress, **options))
         return results[0]

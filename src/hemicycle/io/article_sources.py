@@ -79,7 +79,7 @@ def _delimited_pieces(
     stream: IO[bytes], first: bytes, name: str, wanted: Collection[str]
 ) -> Iterator[Sheet]:
     head = read_delimited(as_utf8(first, name, "utf-8")[0], name, wanted)
-    if not matches(head.header, wanted) or len(head.columns[0]):
+    if not matches(head.header, wanted) or b"\r" in first.rstrip():
         raise NotInPieces
     names = [str(index) for index in range(len(head.header))]
     batches = pyarrow.csv.open_csv(

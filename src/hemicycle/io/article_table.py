@@ -112,7 +112,7 @@ class ArticleReading(Reading):
         keys, asked = [header_key(name) for name in header], self._asked(role)
         taken = {header_key(name) for name in self.columns.values()} - {role}
         usual = [name for name in LAYOUT.names_for(role) if name not in taken]
-        for name in [header_key(asked)] if asked else usual:
+        for name in [header_key(asked), *usual] if asked else usual:
             if name in keys:
                 return keys.index(name)
         for name in [] if asked else _PARTS_OF_NAMES[role]:

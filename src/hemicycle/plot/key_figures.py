@@ -10,13 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from hemicycle.data.periods import Period
 from hemicycle.errors import InputError
 from hemicycle.plot.colours import BLUE, FAINT, MUTED, NO_GROUP, PALETTE, RED
 from hemicycle.plot.labels import legend_above, shortened, time_axis
 from hemicycle.plot.style import one_panel, panels, styled
-from hemicycle.text.names import parse
+from hemicycle.text.names import surname_of
 
 if TYPE_CHECKING:
     from hemicycle.models.key_figures.result import KeyFiguresResult
@@ -80,7 +81,7 @@ def top_figures(result: "KeyFiguresResult", count: int = 25) -> Figure:
     axes.set_yticks(rows, map(shortened, people["name"]), size=8)
     axes.set(xlabel="Articles that name the person", ylim=(len(people) - 0.4, -0.6))
     axes.tick_params(axis="y", length=0)
-    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     return figure
 
 
@@ -97,7 +98,6 @@ def centrality(result: "KeyFiguresResult", measure: str = "degree", count: int =
     values = table.loc[names, periods["time"]].to_numpy(float)
     values = np.where(periods["articles"] > 0, values, np.nan)
     figure, axes = one_panel(1.3 + _ROW * len(names))
-    figure.set_layout_engine("constrained")
     axes.set_yticks(np.arange(len(names)) + 0.5, map(shortened, names), size=8)
     axes.tick_params(axis="y", length=0)
     figure.draw_without_rendering()  # the names decide how much room the dates have
@@ -117,6 +117,7 @@ def centrality(result: "KeyFiguresResult", measure: str = "degree", count: int =
     axes.spines[:].set_visible(False)
     bar = figure.colorbar(mesh, location="top", shrink=0.6, aspect=35, label=_MEASURES[measure])
     bar.ax.spines[:].set_visible(False)
+    bar.set_ticks(MaxNLocator(4, integer=measure != "betweenness"))
     return figure
 
 
@@ -141,7 +142,7 @@ def figure_networks(
     volumes = volumes[volumes > 0].nlargest(most).sort_index()
     if volumes.empty:
         raise InputError(result.run["obstacle"])
-    order = _around_circle(ties.sum(axis=0))
+    order, labels = _around_circle(ties.sum(axis=0)), _short_names(names)
     columns = 3 if len(volumes) > 4 else 2
     figure, grid = panels(len(volumes), columns, 7.2 / columns if len(volumes) > 1 else 4.5)
     figure.set_figheight(figure.get_figheight() - 0.3)
@@ -149,9 +150,9 @@ def figure_networks(
         rows = groups.get_group(key)
         pooled = ties[rows.index].sum(axis=0)[np.ix_(order, order)]
         shares = named[rows.index].sum(axis=0)[order] / volume
-        _ring(axes, pooled, shares, _short_names(names)[order], 6.5 if columns == 3 else 7.5)
+        _ring(axes, pooled, shares, labels[order], 6.5 if columns == 3 else 7.5)
         first, last = rows["start"].iloc[0], rows["end"].iloc[-1]
-        title = f"Regime {key}: {first} to {last}" if by == "regime" else first
+        title = f"Regime {key}: {first} to {last}" if by == "regime" else _title(result, rows)
         axes.set_title(f"{title}\n{volume:,} articles", loc="center", size=8)
     return figure
 
@@ -165,16 +166,16 @@ def _around_circle(ties: np.ndarray) -> np.ndarray:
     return np.argsort(np.arctan2(vectors[:, 2], vectors[:, 1]), kind="stable")
 
 
+def _title(result: "KeyFiguresResult", period: pd.DataFrame) -> str:
+    is_week = result.run["settings"]["period"] == "week"
+    return f"Week of {period['start'].iloc[0]}" if is_week else period["time"].iloc[0]
+
+
 def _short_names(names: Sequence[str]) -> np.ndarray:
     """Surnames, but for people who share one."""
-    short = pd.Series(
-        [
-            name if parse(name).suffix else name.split()[0 if parse(name).eastern else -1]
-            for name in names
-        ]
-    )
+    short = pd.Series(map(surname_of, names))
     return np.array(
-        [shortened(x, 14) for x in short.mask(short.duplicated(False), pd.Series(names))]
+        [shortened(x, 15) for x in short.mask(short.duplicated(False), pd.Series(names))]
     )
 
 

@@ -20,22 +20,26 @@ def content(result: "KeyFiguresResult") -> Content:
     """The page's content."""
     periods = result.periods()
     unit = result.run["settings"]["period"]
+    dates = f"{periods['start'].iloc[0]} to {periods['end'].iloc[-1]}"
     checks = [_names_check(result), data_check(result.notes())]
     sections = [_people_section(result)]
     methods, references = [_method(result)], [hmtm.REFERENCE]
     if result.has_network:
         sections.append(_network_section(result))
     if result.has_regimes:
-        checks += [_shuffle_check(result), *hmtm.trust_checks(result.fit)]
+        checks += [
+            *(c for c in hmtm.trust_checks(result.fit) if c.title != "Noise"),
+            _noise(result),
+        ]
         sections += [*_regime_sections(result), *hmtm.sections(result.fit)]
-        methods += hmtm.methods(result.fit)
+        methods += [_regime_method(result), *hmtm.methods(result.fit)]
         references.append(sampled.CONVERGENCE_REFERENCE)
     is_provisional = result.has_regimes and not result.fit.converged
     return Content(
         title="Key figures",
         subtitle=(
             f"{counted(int(periods['articles'].sum()), 'article')} over "
-            f"{counted(len(periods), unit)}, {periods['start'].iloc[0]} to {periods['end'].iloc[-1]}."
+            f"{counted(len(periods), unit)}, {dates}."
         ),
         notice="The regimes' maps, blocks and weights are provisional." * is_provisional,
         checks=checks,
@@ -56,18 +60,16 @@ def _names_check(result: "KeyFiguresResult") -> Check:
     )
 
 
-def _is_shuffled(result: "KeyFiguresResult") -> bool:
-    return bool(result.has_regimes and result.run["shuffled"])
-
-
-def _shuffle_check(result: "KeyFiguresResult") -> Check:
-    if not _is_shuffled(result):
-        return Check("Shuffled dates", "The breaks were not checked against shuffled dates.")
+def _noise(result: "KeyFiguresResult") -> Check:
+    run = result.run
+    level = f"The dispersion is {run['dispersion']:.1f}"
+    if not run["shuffled"]:
+        return Check("Noise", f"{level}. Breaks were not checked against shuffled dates.")
     return Check(
-        "Shuffled dates",
-        f"The noise was set so that none of {result.run['settings']['shuffles']} copies of the "
-        "corpus, with dates shuffled within each outlet, shows a break. That guards against breaks "
-        "due to chance, volume or the mix of outlets, at the price of missing small changes.",
+        "Noise",
+        f"{level}, at which none of {run['settings']['shuffles']} copies of the corpus, with dates "
+        "shuffled within each outlet, shows a break. That guards against breaks due to chance, "
+        "volume or the mix of outlets, at the price of missing small changes.",
         True,
     )
 
@@ -101,7 +103,7 @@ def _network_section(result: "KeyFiguresResult") -> Section:
     betweenness = "How far each links key figures who are not named together themselves."
     busiest = ", in the busiest periods" * bool(result.periods()["articles"].gt(0).sum() > 9)
     networks = (
-        f"Ties among the leading figures{busiest}. Dots grow with a person's share of the articles, "
+        f"Ties among the leading figures{busiest}. Dots grow with one's share of the articles, "
         "and lines with the articles shared, on each panel's own scale."
     )
     return Section(
@@ -118,12 +120,16 @@ def _regime_sections(result: "KeyFiguresResult") -> list[Section]:
     regimes = result.regimes()
     figures, pairs = result.regime_figures(), result.regime_pairs()
     pairs.insert(1, "pair", pairs.pop("source") + " – " + pairs.pop("target"))
+    headlines = result.regime_headlines()
+    headlines["date"] = headlines["date"].str.replace("-", "\N{NON-BREAKING HYPHEN}")
     tables = {
-        "leading figures": figures,
+        "leading figures, and their share of its articles": figures,
         "leading pairs": pairs,
-        "example headlines, on the pairs that mark it most": result.regime_headlines(),
+        "example headlines, on the pairs that mark it most": headlines,
     }
-    blocks: list[Block] = []
+    blocks: list[Block] = [
+        f"Regimes were sought among the {len(result.fit.network.nodes)} leading figures."
+    ]
     if len(regimes) > 1:
         caption = "Ties among the leading figures in each regime, drawn as above."
         blocks.append(Chart("regime_figures", figure_networks(result, "regime"), caption))
@@ -151,17 +157,26 @@ def _method(result: "KeyFiguresResult") -> str:
             "words around each name"
         )
     roster = f" Only the {settings['roster']:,} people on a roster were counted."
-    shuffled = (
-        f" The model's dispersion was raised until none of {settings['shuffles']} corpora, with "
-        "dates shuffled within outlets, showed a break."
-    )
+    unit = settings["period"]
     return (
         f"Following Shin, Yang and Park, we found people with {finder}, merged variants of each "
         "name, and resolved bare surnames by the full names in their article"
         f"{', with corrections from an alias table' * bool(settings['aliases'])}."
         f"{roster * bool(settings['roster'])} Key figures are those named at least "
         f"{counted(settings['min_mentions'], 'time')} and in at least "
-        f"{counted(settings['min_periods'], settings['period'])}. The tie between two of them is the "
-        f"number of that {settings['period']}'s articles that name both."
-        f"{shuffled * _is_shuffled(result)}"
+        f"{counted(settings['min_periods'], unit)}. The tie between two of them is the number of "
+        f"that {unit}'s articles that name both."
+    )
+
+
+def _regime_method(result: "KeyFiguresResult") -> str:
+    settings = result.run["settings"]
+    fractional = ", an article that names n of them adding 1/(n − 1) to each tie"
+    shuffled = (
+        f" The model's dispersion was raised, if need be, until none of {settings['shuffles']} "
+        "corpora with dates shuffled within outlets showed a break."
+    )
+    return (
+        f"Regimes were sought among the {len(result.fit.network.nodes)} leading figures"
+        f"{fractional * settings['fractional']}.{shuffled * result.run['shuffled']}"
     )

@@ -56,7 +56,7 @@ def parse(form: str) -> Name:
         suffix = _SUFFIXES.get(suffix, suffix)
     if len(line) > 1 and (eastern := _eastern(line)):
         return eastern._replace(suffix=suffix)
-    line = without_particles(line)
+    line = _without_particles(line)
     parts = tuple(part for word in line for part in _parts(word, word is line[-1]))
     if len(line) == 1 or len(parts) < 2:
         if suffix and parts:  # "Henry VIII" and "Trump Jr." are more than a bare name
@@ -65,7 +65,20 @@ def parse(form: str) -> Name:
     return Name(parts, parts[-1], parts[0], parts[1:-1], suffix)
 
 
-def without_particles(line: list[str]) -> list[str]:
+def surname_of(form: str) -> str:
+    """The surname as it is written, for a short label: `Kim`, `Le Pen`."""
+    name, line = parse(form), form.split()
+    if name.suffix or len(line) < 2:
+        return form
+    if name.eastern:
+        return next((word for word in line if key(word) == name.parts[0]), form)
+    first = len(line) - 1
+    while first > 1 and key(line[first - 1]) in words("particles"):
+        first -= 1
+    return " ".join(line[first:])
+
+
+def _without_particles(line: list[str]) -> list[str]:
     """The words of a name without `van`, `de` or `al-`, which writers keep or drop at will."""
     particles = words("particles")
     is_given = len(line) == 2 and line[0] in ("Al", "Del")

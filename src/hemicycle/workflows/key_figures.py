@@ -13,7 +13,6 @@ import xarray as xr
 
 from hemicycle import __version__
 from hemicycle.data.articles import Articles
-from hemicycle.data.network import Network
 from hemicycle.data.provenance import extended
 from hemicycle.data.wording import counted, with_near_matches
 from hemicycle.errors import InputError
@@ -23,7 +22,7 @@ from hemicycle.models.key_figures import cooccurrence
 from hemicycle.models.key_figures.coverage import STRAY, Coverage, cover
 from hemicycle.models.key_figures.leaders import leaders
 from hemicycle.models.key_figures.people import Selection, alias_table, people_table
-from hemicycle.models.key_figures.regimes import find_regimes
+from hemicycle.models.key_figures.regimes import RegimeSearch
 from hemicycle.models.key_figures.result import KeyFiguresResult, stored_tables
 from hemicycle.progress import Progress, Step, silent
 from hemicycle.tasks import resolve_seed
@@ -51,6 +50,8 @@ def key_figures(
     roster: NameSource | None = None,
     keep_strays: bool = False,
     model: HMTM | None = None,
+    core: int = 40,
+    fractional: bool = True,
     shuffles: int = 19,
     seed: int | None = None,
     executor: Executor | None = None,
@@ -80,7 +81,11 @@ def key_figures(
     keep_strays
         Keep the few articles dated long before or after the rest.
     model
-        The model of regimes. By default `HMTM()`, which finds any number of breaks.
+        The model of regimes. By default `HMTM(persistence=False)`, as each period has articles of
+        its own.
+    core, fractional
+        Regimes are sought among so many figures, those in most articles; and an article that names
+        n of them adds 1/(n − 1) to each tie, or 1 as in the paper if not `fractional`.
     shuffles
         How many times the dates are shuffled to learn what noise looks like. 0 skips that.
     executor
@@ -94,8 +99,8 @@ def key_figures(
         raise InputError(
             f"key_figures needs Articles, not a {type(articles).__name__}. Use read_articles."
         )
-    if shuffles < 0:
-        raise InputError(f"--shuffles must be 0 or more, and not {shuffles}.")
+    model = model or HMTM(persistence=False)
+    search = RegimeSearch(model=model, core=core, fractional=fractional, shuffles=shuffles)
     seed, began = resolve_seed(seed), time.process_time()
     drop = [drop] if isinstance(drop, str) else list(drop)
     selection = Selection(
@@ -119,6 +124,8 @@ def key_figures(
         "roster": len(listed),
         "aliases": len(given),
         "keep_strays": keep_strays,
+        "core": core,
+        "fractional": fractional,
         "shuffles": shuffles,
     }
     provenance = extended(
@@ -151,23 +158,12 @@ def key_figures(
     groups: dict[str, Any] = {}
     if len(names := sorted(people["name"][people["selected"]])) > 1:
         counts = cooccurrence.mention_counts(mentions, names, len(articles))
-        ties = cooccurrence.layers(counts, coverage.period_of, len(coverage.periods))
-        network = Network(
-            nodes=tuple(names), periods=coverage.periods, ties=ties, provenance=provenance
-        )
-        network = cooccurrence.hiding(network, coverage.volume == 0)
+        network = cooccurrence.network_of(counts, names, coverage, provenance)
+        period_of, outlets = coverage.period_of, articles.index["outlet"]
         groups["network"] = network.to_datatree()
-        tables["centrality"] = cooccurrence.centrality(network, counts, coverage.period_of)
-        regimes = find_regimes(
-            model or HMTM(),
-            network,
-            counts,
-            coverage.period_of,
-            articles.index["outlet"],
-            shuffles=shuffles,
-            seed=seed,
-            executor=executor,
-            progress=progress,
+        tables["centrality"] = cooccurrence.centrality(network, counts, period_of)
+        regimes = search.run(
+            network, counts, period_of, outlets, seed=seed, executor=executor, progress=progress
         )
         record["notes"] += regimes.notes
         record["obstacle"] = None if regimes.fit else regimes.notes[0]
@@ -176,7 +172,7 @@ def key_figures(
             record |= {"regimes": regimes.fit.run["settings"], "shuffled": regimes.shuffled}
             record |= {name: regimes.fit.run[name] for name in _FIT_STATISTICS}
             tables["periods"]["regime"] = regimes.regime_of
-            regime_of = regimes.regime_of[coverage.period_of] * (coverage.period_of != STRAY)
+            regime_of = regimes.regime_of[period_of] * (period_of != STRAY)
             tables |= leaders(counts, names, regime_of, articles.index)
     record["cpu_seconds"] = time.process_time() - began
     root = xr.Dataset(attrs={"run": json.dumps(record)})

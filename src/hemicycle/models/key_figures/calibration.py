@@ -21,14 +21,14 @@ from hemicycle.models.key_figures.cooccurrence import layers
 from hemicycle.progress import Progress, Step, silent
 from hemicycle.tasks import random_stream
 
-_STEP = 1.1
+_STEP = 1.15
 _SMALLEST_OUTLET = 10
 
 
 def calibrated_dispersion(
     model: HMTM,
     network: Network,
-    counts: sparse.csr_array,
+    named: sparse.csr_array,
     period_of: np.ndarray,
     outlets: pd.Series,
     shuffles: int,
@@ -45,10 +45,9 @@ def calibrated_dispersion(
         progress(Step("Shuffling dates", number, shuffles))
         # A fixed stream, so that the breaks do not depend on the seed.
         shuffled = shuffle_within(period_of, outlets, random_stream(0, number))
-        null = replace(network, ties=layers(counts, shuffled, len(network.periods)))
-        step = _STEP
+        null = replace(network, ties=layers(named, shuffled, len(network.periods)))
         while _breaks(replace(free, dispersion=dispersion), null, pool):
-            dispersion, step = dispersion * step, step * _STEP
+            dispersion *= _STEP
     return float(dispersion)
 
 

@@ -19,6 +19,10 @@ def finding(result: "KeyFiguresResult") -> list[str]:
     periods = result.periods()
     if thin := int(periods["regime"].isna().sum()):
         verdict += f" {thin} of the {len(periods)} periods had too little news to be used."
+    if len(regimes) == 1 and not regimes[0]["structure"]:
+        verdict += (
+            " No block structure holds throughout either, so a small change could have gone unseen."
+        )
     described = [_regime(result, row) for row in regimes] if len(regimes) > 1 else []
     return [_figures(result), verdict, *described]
 

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from hemicycle.models.key_figures.cooccurrence import presence
+
 _LEADING = 10
 _HEADLINES = 3
 
@@ -17,7 +19,7 @@ def leaders(
 
     A `share` is of the regime's articles, and `share_elsewhere` of those in all other regimes.
     """
-    named, label = (counts > 0).astype(float), np.array(names, object)
+    named, label = presence(counts), np.array(names, object)
     figures, pairs, headlines = [], [], []
     for regime in range(1, regime_of.max() + 1):
         inside, outside = regime_of == regime, (regime_of != regime) & (regime_of > 0)

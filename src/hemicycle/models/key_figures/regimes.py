@@ -1,7 +1,7 @@
 """From the network of key figures to its regimes."""
 
 from concurrent.futures import Executor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,16 @@ import pandas as pd
 from scipy import sparse
 
 from hemicycle.data.network import Network
-from hemicycle.data.wording import counted, listed
+from hemicycle.data.wording import counted
 from hemicycle.engine.compilation import announcing_compilation
+from hemicycle.errors import InputError
+from hemicycle.inference.sentences import in_series
+from hemicycle.models.hmtm.finding import span
 from hemicycle.models.hmtm.layers import prepare
 from hemicycle.models.hmtm.model import HMTM
 from hemicycle.models.hmtm.result import HMTMResult
 from hemicycle.models.key_figures.calibration import calibrated_dispersion
-from hemicycle.models.key_figures.cooccurrence import hiding
+from hemicycle.models.key_figures.cooccurrence import hiding, layers, presence
 from hemicycle.models.key_figures.coverage import thin_periods
 from hemicycle.progress import Progress
 from hemicycle.tasks import workers
@@ -30,42 +33,76 @@ class Regimes(NamedTuple):
     shuffled: bool = False
 
 
-def find_regimes(
-    model: HMTM,
-    network: Network,
-    counts: sparse.csr_array,
-    period_of: np.ndarray,
-    outlets: pd.Series,
-    *,
-    shuffles: int,
-    seed: int,
-    executor: Executor | None,
-    progress: Progress,
-) -> Regimes:
-    """Fit the model to the periods that have enough news, with noise as large as shuffling shows."""
-    labels = np.array([period.label for period in network.periods], object)
-    thin = thin_periods(np.array([ties.sum() / 2 for ties in network.ties]), len(network.nodes))
-    regime_of = np.zeros(len(labels), int)
-    observed = hiding(network, thin)
-    if obstacle := _obstacle(model, observed):
-        return Regimes(None, regime_of, [obstacle])
-    first, last = (0, len(labels) - 1) if model.breaks_at else np.flatnonzero(~thin)[[0, -1]]
-    observed = observed.between(labels[first], labels[last])
-    shuffled = shuffles > 0 and model.dispersion is None and model.breaks != 0
-    if shuffled:
-        used = np.where((period_of >= 0) & ~thin[period_of], period_of - first, -1)
-        with announcing_compilation(progress), workers(executor) as pool:
-            dispersion = calibrated_dispersion(
-                model, observed, counts, used, outlets, shuffles, pool, progress
-            )
-        model = replace(model, dispersion=dispersion)
-    fit = model.fit(observed, seed=seed, executor=executor, progress=progress)
-    regime_of[first : last + 1] = fit.periods()["regime"]
-    note = (
+@dataclass(frozen=True, kw_only=True)
+class RegimeSearch:
+    """How regimes are sought.
+
+    Rarely named people, and round-ups that name everyone, bring more noise than structure. So the
+    model sees only the `core` figures, and with `fractional` ties.
+    """
+
+    model: HMTM
+    core: int
+    fractional: bool
+    shuffles: int
+
+    def __post_init__(self) -> None:
+        if self.shuffles < 0:
+            raise InputError(f"--shuffles must be 0 or more, and not {self.shuffles}.")
+        if self.core < self.model.rank + 2:
+            raise InputError(f"--core must be {self.model.rank + 2} or more, and not {self.core}.")
+
+    def run(
+        self,
+        network: Network,
+        counts: sparse.csr_array,
+        period_of: np.ndarray,
+        outlets: pd.Series,
+        *,
+        seed: int,
+        executor: Executor | None,
+        progress: Progress,
+    ) -> Regimes:
+        """Fit the model to the periods with enough news, at the noise that shuffling shows."""
+        model, labels = self.model, [period.label for period in network.periods]
+        pairs = np.array([ties.sum() / 2 for ties in network.ties])
+        thin, regime_of = thin_periods(pairs, len(network.nodes)), np.zeros(len(labels), int)
+        core = np.sort(np.argsort(-(counts > 0).sum(axis=0), kind="stable")[: self.core])
+        named = presence(counts[:, core], fractional=self.fractional)
+        observed = Network(
+            nodes=tuple(network.nodes[at] for at in core),
+            periods=network.periods,
+            ties=layers(named, period_of, len(labels)),
+            provenance=network.provenance,
+        )
+        observed = hiding(observed, thin)
+        if obstacle := _obstacle(model, observed):
+            return Regimes(None, regime_of, [obstacle])
+        first, last = (0, len(labels) - 1) if model.breaks_at else np.flatnonzero(~thin)[[0, -1]]
+        observed = observed.between(labels[first], labels[last])
+        shuffled = self.shuffles > 0 and model.dispersion is None and model.breaks != 0
+        if shuffled:
+            used = np.where((period_of >= 0) & ~thin[period_of], period_of - first, -1)
+            with announcing_compilation(progress), workers(executor) as pool:
+                dispersion = calibrated_dispersion(
+                    model, observed, named, used, outlets, self.shuffles, pool, progress
+                )
+            model = replace(model, dispersion=dispersion)
+        fit = model.fit(observed, seed=seed, executor=executor, progress=progress)
+        regime_of[first : last + 1] = fit.periods()["regime"]
+        return Regimes(fit, regime_of * ~thin, _thin_notes(thin, labels), shuffled)
+
+
+def _thin_notes(thin: np.ndarray, labels: list[str]) -> list[str]:
+    if not thin.any():
+        return []
+    bounds = np.flatnonzero(np.diff(thin, prepend=False, append=False)).reshape(-1, 2)
+    runs = [span(labels[first], labels[stop - 1]) for first, stop in bounds]
+    return [
         f"Regimes were sought without {counted(int(thin.sum()), 'period')} in which key figures "
-        f"appear together too seldom to show a structure: {listed(labels[thin], 12)}."
-    )
-    return Regimes(fit, regime_of * ~thin, [note] * bool(thin.any()), shuffled)
+        "appear together too seldom to show a structure: "
+        f"{in_series(runs[:6] + ['others'] * (len(runs) > 6))}."
+    ]
 
 
 def _obstacle(model: HMTM, network: Network) -> str | None:

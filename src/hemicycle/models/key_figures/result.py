@@ -13,11 +13,6 @@ from hemicycle.inference.result import Result
 from hemicycle.models.hmtm.result import HMTMResult
 from hemicycle.models.key_figures.finding import finding
 
-_OWN_TABLES = (
-    "people aliases dropped periods coverage centrality "
-    "regime_figures regime_pairs regime_headlines"
-).split()
-
 
 def stored_tables(tables: Mapping[str, pd.DataFrame]) -> dict[str, xr.Dataset]:
     """Tables as the groups of a result's tree."""
@@ -129,7 +124,11 @@ class KeyFiguresResult(Result):
         if self.has_network:
             tables |= {"edges": self.network.edge_table(), "nodes": self.network.node_table()}
         made = self.tree.children["tables"].children
-        return tables | {name: getattr(self, name)() for name in _OWN_TABLES if name in made}
+        return (
+            tables
+            | {name: self._table(name) for name in sorted(made)}
+            | {"periods": self.periods()}
+        )
 
     def _table(self, name: str) -> pd.DataFrame:
         group = self.tree.children["tables"].children.get(name)
