@@ -60,9 +60,9 @@ def breaks():
         timed = rows.dropna()
         print(
             f"{'change at 6' if changes else 'no change'}: selected "
-            f"{rows['selected'].value_counts().to_dict()}; {rows['converged'].sum()} converged; auto "
-            f"took {timed['auto_seconds'].sum() / timed['plain_seconds'].sum():.2f} times a plain "
-            f"fit's CPU time, on the {len(timed)} networks fitted both ways",
+            f"{rows['selected'].value_counts().to_dict()}; {rows['converged'].sum()} converged; "
+            f"auto took {timed['auto_seconds'].sum() / timed['plain_seconds'].sum():.2f} times a "
+            f"plain fit's CPU time, on the {len(timed)} networks fitted both ways",
             flush=True,
         )
 

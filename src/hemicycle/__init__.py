@@ -18,7 +18,9 @@ _HOMES = {
     "agreement": "models.spectrum.agreement",
     "compare": "workflows.comparison",
     "example": "workflows.examples",
+    "export_network": "io.export",
     "fit_all": "workflows.comparison",
+    "from_networkx": "io.graphs",
     "key_figures": "workflows.key_figures",
     "load": "workflows.loading",
     "read_articles": "io.articles",
@@ -36,6 +38,9 @@ _HOMES = {
     "simulate_clsna": "models.clsna.simulation",
     "simulate_paths": "models.latent_path.simulation",
     "simulate_regimes": "models.hmtm.simulation",
+    "to_latex": "reporting.tables",
+    "to_markdown": "reporting.tables",
+    "to_networkx": "io.graphs",
 }
 __all__ = [*_HOMES, "plot"]
 

@@ -123,7 +123,7 @@ class CLSNAPosterior(LatentPosterior):
         )
 
     def _regrowth_directions(self, force_at: np.ndarray) -> np.ndarray:
-        """(direction, global): each force in all stretches at once, and sigma unless it is fixed."""
+        """(direction, global): each force in all stretches at once, and sigma if it is free."""
         identity = np.eye(len(self.parameters.means))
         if self.search:
             centres = self.search.centre_at[len(self.search.centre_at) - force_at.shape[1] :]

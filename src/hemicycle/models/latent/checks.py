@@ -6,6 +6,7 @@ Each period is drawn given its fitted positions and the real period before it.
 import numpy as np
 import pandas as pd
 import xarray as xr
+from threadpoolctl import threadpool_limits
 
 from hemicycle.engine.families import Family
 from hemicycle.inference.diagnostics import interval
@@ -22,12 +23,10 @@ def predictive_checks(
     """Columns: time, statistic, observed, the replicates' interval, and a two-sided p_value."""
     statistics = _Statistics(predictor)
     observed = statistics.of(predictor.ties)
-    replicates = np.array(
-        [
-            statistics.of(predictor.family.draw(draw.predictor, draw.spread, rng))
-            for draw in predictor.draws(latent, _REPLICATES)
-        ]
-    )
+    draws = predictor.draws(latent, _REPLICATES)
+    drawn = (predictor.family.draw(draw.predictor, draw.spread, rng) for draw in draws)
+    with threadpool_limits(limits=1):  # threads slow many small products down
+        replicates = np.array([statistics.of(ties) for ties in drawn])
     tails = np.minimum((replicates <= observed).mean(axis=0), (replicates >= observed).mean(axis=0))
     columns = {"observed": observed, **interval(replicates), "p_value": np.minimum(2 * tails, 1.0)}
     labels = [period.label for period in predictor.network.periods]

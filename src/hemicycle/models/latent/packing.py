@@ -79,8 +79,8 @@ def _check_memory(sizes: np.ndarray) -> None:
         raise LimitError(
             f"With up to {sizes.max():,} nodes in each of {len(sizes):,} periods, this fit would "
             f"need about {_BYTES_A_CELL * cells / 2**30:,.0f} GB of memory, and the limit is "
-            f"{_BYTES_A_CELL * MAX_CELLS / 2**30:.0f} GB. Keep fewer nodes (--min-periods, --where) "
-            "or fewer periods (--between, or a longer --period)."
+            f"{_BYTES_A_CELL * MAX_CELLS / 2**30:.0f} GB. Keep fewer nodes (--min-periods, "
+            "--where) or fewer periods (--between, or a longer --period)."
         )
 
 

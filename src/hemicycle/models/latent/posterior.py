@@ -234,7 +234,7 @@ class LatentPosterior(ABC):
         Where the data say little about the block, it pins its scale, and trajectories alone
         would take thousands of iterations to find how near zero that can go.
         """
-        self._walk_scale(state, at, (1.5, 0.3), rng, slice(first, stop))
+        self._walk_scale(state, at, (1.5, 0.3, 0.7, 0.15), rng, slice(first, stop))
 
     def _standardise(self, observed: np.ndarray) -> None:
         """Centre and scale the user's covariates, so that their units do not matter."""
@@ -327,6 +327,8 @@ class LatentPosterior(ABC):
         """Gibbs along a line that the likelihood cannot see: effects up, intercepts down."""
         ends = 1 if self.network.directed or self.network.bipartite else 2
         moved, anchored = self.intercepts()
+        if not len(moved):
+            return
         means = np.array(self.parameters.means)[anchored - self.parameters.first]
         precisions = np.array(self.parameters.precisions)[anchored - self.parameters.first]
         curvature = precision * (stop - first) + ends**2 * precisions.sum()

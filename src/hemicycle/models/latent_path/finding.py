@@ -47,7 +47,7 @@ def _coherence(result: "LatentPathResult") -> str:
         return "Coherence needs two groups in one period, and there never are."
     first, last = levels.iloc[0], levels.iloc[-1]
     if len(levels) == 1:
-        return f"The groups' coherence is {first['mean']:.2f} {_bounds(first)}, on a scale from 0 to 1."
+        return f"From 0 to 1, the groups' coherence is {first['mean']:.2f} {_bounds(first)}."
     overall = growth.set_index("group").loc[OVERALL]
     verdict = "shows no clear trend"
     if overall["lower"] > 0 or overall["upper"] < 0:

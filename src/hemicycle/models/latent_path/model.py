@@ -1,6 +1,7 @@
 """The specification of the latent path model."""
 
 from dataclasses import dataclass
+from itertools import compress
 from numbers import Integral
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from hemicycle.models.latent_path.result import LatentPathResult
 
 _DEGREES = {"constant": 0, "linear": 1, "polynomial": 2, "spline": 3}
+_MEMBERSHIP_ALPHA = 3.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,10 @@ class LatentPath(LatentModel["LatentPathResult"]):
         "polynomial" or "spline".
     degree
         The number of terms beyond the constant: by default 2 for a polynomial, 3 for a spline.
+    alpha
+        A fixed intercept. By default it is estimated, except for memberships: with one party to a
+        member, ties can be told from non-ties perfectly and it would grow without bound. There it
+        is 3, so that a member who stands where a party does belongs to it with probability 0.95.
     dimensions, family, covariates, sociality, left
         As for `CLSNA`.
 
@@ -43,6 +49,7 @@ class LatentPath(LatentModel["LatentPathResult"]):
 
     shape: str = "linear"
     degree: int | None = None
+    alpha: float | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -51,12 +58,18 @@ class LatentPath(LatentModel["LatentPathResult"]):
         if self.degree is None:
             return
         if self.shape not in ("polynomial", "spline"):
-            raise ModelError(
-                f"A {self.shape} path has no degree to set. Use a polynomial or spline."
-            )
+            raise ModelError(f"A {self.shape} path has no degree. Use a polynomial or spline.")
         if not isinstance(self.degree, Integral) or self.degree < 1:
             raise ModelError(f"degree must be a whole number, 1 or more, not {self.degree!r}.")
         self._set("degree", int(self.degree))
+
+    def alpha_for(self, network: Network) -> float | None:
+        """The fixed intercept on this network, or None if it is estimated."""
+        items = set(compress(network.labels, ~network.is_actor))
+        are_memberships = bool(items) and bool(network.groups) and items >= set(network.groups)
+        if self.alpha is None and are_memberships and self.family == "bernoulli":
+            return _MEMBERSHIP_ALPHA
+        return self.alpha
 
     def basis(self, network: Network) -> Basis:
         """The functions of time that make up a path on this network's periods."""

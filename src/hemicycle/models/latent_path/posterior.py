@@ -1,5 +1,7 @@
 """The latent path model bound to a network: what the sampler needs of it."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +13,7 @@ from hemicycle.inference.draws import Quantity, quantity
 from hemicycle.models.latent.packing import assign_slots, structural_order
 from hemicycle.models.latent.parameters import half_t
 from hemicycle.models.latent.posterior import SCALE_WIDTH, LatentPosterior
+from hemicycle.models.latent_path.clusters import Clusters
 from hemicycle.models.latent_path.coherence import coherence, party_of
 from hemicycle.models.latent_path.density import (
     Design,
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from hemicycle.models.latent_path.model import LatentPath
 
 PATH_WIDTH = 2.5  # of the half-t prior on how far paths reach
+_CLUSTER_TRIES = 8
 
 
 class PathPosterior(LatentPosterior):
@@ -39,7 +43,10 @@ class PathPosterior(LatentPosterior):
         self.design = Design(np.ascontiguousarray(by_slot), owner, len(self.order))
 
         parameters = self.parameters
-        alpha_at = parameters.coefficient(quantity("alpha"), *self.coefficient_prior(self.level))
+        self.fixed_alpha = model.alpha_for(network)
+        self.alpha_at = alpha_at = parameters.coefficient(
+            quantity("alpha"), *self.coefficient_prior(self.level)
+        )
         scale_at = [parameters.scale(quantity("tau"), half_t(SCALE_WIDTH * self.unit))]
         self.shrunk.append((0, layer, scale_at[0]))
         if self.basis.terms > 1:
@@ -50,6 +57,7 @@ class PathPosterior(LatentPosterior):
             np.full((len(network.periods), 1), alpha_at), previous, self.basis.terms, scale_at
         )
 
+        self.clusters = Clusters(network, self.order) if (~network.is_actor).sum() > 1 else None
         self.party = party_of(network)
         sizes = [np.bincount(row[row >= 0], minlength=1) for row in self.party]
         self._rivalled = np.flatnonzero([s.max() > 1 and np.count_nonzero(s) > 1 for s in sizes])
@@ -94,13 +102,19 @@ class PathPosterior(LatentPosterior):
         paths[0] += [
             self._sum_by_node(axis) / np.maximum(seen, 1) for axis in self.scattered_start(rng)
         ]
+        if self.fixed_alpha is not None:
+            state[self.alpha_at] = self.fixed_alpha
         for first, stop, at in self.shrunk:
             state[at] = np.log(state[first:stop].std())
         return state, ()
 
     def held(self, settling: bool) -> list[int]:
         # While the map is still a muddle, the scale of paths would collapse to nothing.
-        return [*super().held(settling), *(at for _, _, at in self.shrunk[1:] if settling)]
+        early = [at for _, _, at in self.shrunk[1:] if settling]
+        return [*super().held(settling), *early, *[self.alpha_at] * (self.fixed_alpha is not None)]
+
+    def intercepts(self) -> tuple[np.ndarray, np.ndarray]:
+        return super().intercepts() if self.fixed_alpha is None else (np.empty(0), np.empty(0))
 
     def integrate(self, course: Course, extended: np.ndarray, momentum: np.ndarray) -> Ending:
         return trajectory(self.target, course, extended, momentum)
@@ -126,9 +140,13 @@ class PathPosterior(LatentPosterior):
         self.shared_moves(state, rng)
         turn_paths(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
         self._shift_together(state, rng)
+        if clusters := self.clusters:
+            self._metropolis(state, lambda paths: clusters.reflect(paths, rng), _CLUSTER_TRIES, rng)
         if self.basis.terms > 1:
             self.rescale(state, *self.shrunk[1], rng)
-            self._spin(state, rng)
+            self._metropolis(
+                state, partial(self._spin, np.exp(state[self.shrunk[1][2]]), rng), 1, rng
+            )
         return structure
 
     def _shift_together(self, state: np.ndarray, rng: np.random.Generator) -> None:
@@ -145,16 +163,28 @@ class PathPosterior(LatentPosterior):
             )
             paths += direction[:, None] * shift[:, None]
 
-    def _spin(self, state: np.ndarray, rng: np.random.Generator) -> None:
-        """Metropolis on a slow turning of the whole map, which changes distances only a little."""
-        paths, centres = self._paths(state), self.basis.centres[self.order]
+    def _spin(self, path_sd: float, rng: np.random.Generator, paths: np.ndarray) -> None:
+        """Propose a slow turning of the whole map, which changes distances only a little."""
+        centres = self.basis.centres[self.order]
         fixed = paths[0] - np.einsum("kdn,nk->dn", paths, centres)  # this move leaves it alone
-        twist = rng.standard_normal((len(fixed), len(fixed)))
-        reach = np.exp(state[self.shrunk[1][2]]) / np.linalg.norm(fixed) * 4 ** -rng.random()
-        proposal, term = state.copy(), rng.integers(1, len(paths))
-        step = 2 * reach * (twist - twist.T) @ fixed
-        self._paths(proposal)[term] += step
-        self._paths(proposal)[0] += step * centres[:, term]
-        before, after = (evaluate(self, point).log_density for point in (state, proposal))
-        if after - before > -rng.standard_exponential():
-            state[:] = proposal
+        twist, term = rng.standard_normal((len(fixed), len(fixed))), rng.integers(1, len(paths))
+        step = 2 * 4 ** -rng.random() * path_sd / np.linalg.norm(fixed) * (twist - twist.T) @ fixed
+        paths[term] += step
+        paths[0] += step * centres[:, term]
+
+    def _metropolis(
+        self,
+        state: np.ndarray,
+        propose: Callable[[np.ndarray], None],
+        tries: int,
+        rng: np.random.Generator,
+    ) -> None:
+        """Try a symmetric proposal, which changes the paths that it is given."""
+        current = evaluate(self, state).log_density
+        for _ in range(tries):
+            proposal = state.copy()
+            propose(self._paths(proposal))
+            if (
+                proposed := evaluate(self, proposal).log_density
+            ) - current > -rng.standard_exponential():
+                state[:], current = proposal, proposed
