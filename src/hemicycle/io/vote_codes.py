@@ -46,7 +46,7 @@ def _inverted(codes: Mapping[str, object]) -> dict[str, int]:
     for choice, given in codes.items():
         values = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
         texts = [cell_text(value) for value in values]
-        for text in (*texts, *(part for text in texts for part in expand_labels(text))):
+        for text in (*texts, *(part for whole in texts for part in expand_labels(whole))):
             if known.setdefault(_key(text), CHOICES.index(choice)) != CHOICES.index(choice):
                 raise InputError(f"--codes gives {text!r} two meanings.")
     return known

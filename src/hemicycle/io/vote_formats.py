@@ -1,6 +1,6 @@
 """Wide tables and Voteview's files, brought to the long form that the table reader takes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,11 @@ from hemicycle.data.wording import counted, listed
 from hemicycle.errors import InputError
 from hemicycle.io.column import Column
 from hemicycle.io.delimited import as_utf8
-from hemicycle.io.files import open_file
+from hemicycle.io.files import File, chosen_part, open_file
+from hemicycle.io.formats import file_parts
 from hemicycle.io.records import Table
 from hemicycle.io.sheets import Sheet, header_key, sheet_from_frame
-from hemicycle.io.table import Layout, Reading, Sources
+from hemicycle.io.table import Layout, Reading, Source, Sources
 from hemicycle.io.vote_codes import Codes, could_be_votes
 
 _MEMBER_COLUMNS = {
@@ -38,6 +39,7 @@ VOTES = Layout(
 _PARTIES = {"100": "D", "200": "R", "328": "I"}
 _PRESIDENTS = r"^99(869|8[7-9]\d|9\d\d)(\.0)?$"
 _ORD_HEADER = 36
+_R_SUFFIXES = (".rda", ".rdata", ".rds")
 
 
 class ChamberReading(Reading):
@@ -52,10 +54,33 @@ class ChamberReading(Reading):
             layout = replace(layout, synonyms={**layout.synonyms, **_MEMBER_COLUMNS})
         return super().table(sources, layout, **chosen)
 
+    def parts(self, source: Source, role: str, wanted: Collection[str] = ()) -> dict[str, Any]:
+        """A legislature's R file can unpack to a gigabyte, which is let go before text is made."""
+        if not _has_suffix(source, *_R_SUFFIXES):
+            return super().parts(source, role, wanted)
+        from hemicycle.io.r_records import SIGNATURES, r_content
+
+        file = self._open(source, role)
+        if len(file.members) > 1 or not next(iter(file.members.values())).startswith(SIGNATURES):
+            return file_parts(file, wanted, self.encoding)
+        try:
+            content = r_content(file.members.popitem()[1], self.encoding)
+        except (ValueError, IndexError, KeyError, NotImplementedError) as error:
+            raise InputError(
+                f"{file.name} is damaged, or in a form not known here: {error}"
+            ) from error
+        frames = _data_frames(content, file.name)
+        return chosen_part({name: sheet_from_frame(file.name, df) for name, df in frames}, file)
+
+    def _open(self, source: Any, role: str) -> File:
+        file = open_file(source)
+        self.inputs.append({"role": role, "name": file.name, "sha256": file.sha256})
+        return file
+
     def sheet(self, source: Any, role: str, wanted: Collection[str] = ()) -> Sheet:
         if role != VOTES.name:
             sheet = super().sheet(source, role, wanted)
-        elif isinstance(source, str | Path) and ".ord" in Path(str(source).lower()).suffixes:
+        elif _has_suffix(source, ".ord"):
             sheet = self._from_ord(source)
         elif self.wide:
             if isinstance(source, pd.DataFrame) and not isinstance(source.index, pd.RangeIndex):
@@ -115,8 +140,7 @@ class ChamberReading(Reading):
 
     def _from_ord(self, source: str | Path) -> Sheet:
         """Poole and Rosenthal's fixed-width lines: 36 characters on the member, then the votes."""
-        file = open_file(source)
-        self.inputs.append({"role": VOTES.name, "name": file.name, "sha256": file.sha256})
+        file = self._open(source, VOTES.name)
         text, notes = as_utf8(b"\n".join(file.members.values()), file.name, self.encoding)
         lines = pd.Series(text.decode().splitlines(), dtype="str").str.rstrip("\x1a \t")
         lines = lines[lines != ""]
@@ -146,6 +170,20 @@ class ChamberReading(Reading):
             cast_code=np.frombuffer("".join(votes).encode(), np.uint8) - ord("0"),
         )
         return sheet_from_frame(file.name, long)._replace(notes=notes)
+
+
+def _data_frames(value: object, name: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    if isinstance(value, pd.DataFrame):
+        named_rows = not pd.api.types.is_integer_dtype(value.index)
+        yield name, value.rename_axis("") if named_rows else value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _data_frames(item, str(key))
+
+
+def _has_suffix(source: object, *suffixes: str) -> bool:
+    name = str(source).lower().partition("::")[0] if isinstance(source, str | Path) else ""
+    return not set(suffixes).isdisjoint(Path(name).suffixes)
 
 
 def _from_voteview(sheet: Sheet, role: str) -> Sheet:

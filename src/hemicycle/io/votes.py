@@ -166,7 +166,7 @@ def _refuse_conflict(table: Table, member: np.ndarray, item: np.ndarray, lost: n
     hint = f" Those rows differ in {listed(telling, 4)}." if telling else ""
     raise InputError(
         f"{table.place(row)}: {table['node'].texts()[row]!r} votes in two ways on "
-        f"{table['item'].texts()[row]!r} (see {table.place(int(rows[-1]))}).{hint} If these are two "
-        "roll calls or two people, join columns to tell them apart, as in --columns item=A+B, or "
-        "choose rows with --where."
+        f"{table['item'].texts()[row]!r} (see {table.place(int(rows[-1]))}).{hint} If these are "
+        "two roll calls or two people, join columns to tell them apart, as in --columns item=A+B, "
+        "or choose rows with --where."
     )

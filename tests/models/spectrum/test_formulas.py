@@ -12,9 +12,11 @@ from scipy.special import expit
 import hemicycle as hc
 from hemicycle.errors import ModelError
 from hemicycle.models.spectrum import partisanship, scaling, structure
+from hemicycle.models.spectrum.acceleration import fixed_point
 from hemicycle.models.spectrum.agreement import kendall_tau
 from hemicycle.models.spectrum.follower_scaling import scale_followers
 from hemicycle.models.spectrum.ideal_points import fit_ideal_points, prior_precision
+from hemicycle.models.spectrum.logistic_normal import expect
 
 
 def random_sets(rows, columns, seed=0):
@@ -160,6 +162,27 @@ def test_ideal_points_maximise_the_bound_written_plainly():
         directions = rng.normal(size=(25, 2)) * [0, 1], rng.normal(size=(40, 2))
         back, here, on = (moved(size, directions) for size in (-0.01, 0, 0.01))
         assert abs((on - back) / 2) / np.sqrt(2 * here - on - back) < 0.03  # in standard deviations
+
+
+def test_the_averaged_logistic_matches_quadrature():
+    mean, sd = (grid.ravel() for grid in np.meshgrid(np.linspace(-30, 30, 33), [0, 1, 3, 12] * 4))
+    yeas = np.resize([1, 0, np.nan], len(mean))
+    noise = np.linspace(-8, 8, 4001)
+    weights = stats.norm.pdf(noise) / stats.norm.pdf(noise).sum()
+    chances = expit(mean[:, None] + sd[:, None] * noise)
+    found = np.array([yeas, mean, sd**2], np.float32)
+    expect(*found)
+    expected = yeas - chances @ weights, 0 * yeas + (chances * (1 - chances)) @ weights
+    np.testing.assert_allclose(found[1:], np.nan_to_num(expected), atol=2e-4)
+
+
+def test_an_iteration_that_cycles_is_damped_until_it_settles():
+    def cycling(state):
+        return -10 * np.tanh(state), np.full(1, 0.01)
+
+    state, _, converged = fixed_point(cycling, np.ones(1), 1e-6, 600)
+    assert converged
+    assert abs(state[0]) < 1e-6
 
 
 def test_shuffles_keep_their_margins():

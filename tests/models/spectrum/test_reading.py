@@ -5,6 +5,7 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
+import rdata
 
 import hemicycle as hc
 from hemicycle.data.votes import ABSENT, ABSTAIN, NAY, UNSEATED, YEA
@@ -104,6 +105,21 @@ def test_voteview_needs_no_options_and_ord_agrees(write):
     assert (votes.members.labels[0], fixed.members.labels[0]) == ("BYRD, Robert", "BYRD")
     scores = votes.members.node_covariates["nominate_dim1"]
     np.testing.assert_array_equal(scores, [[-0.309, 0.549, np.nan]])
+
+
+def test_long_r_files_read_as_their_frame_does(tmp_path, monkeypatch):
+    monkeypatch.setattr("hemicycle.io.r_records._LONG", 4)
+    frame = LONG.assign(party=["A", "A", "B", "B", None]).astype(object)
+    frame["vote"] = frame["vote"].astype("category")
+    rdata.write_rda(tmp_path / "votes.rda", {"votes": frame})
+    rdata.write_rds(tmp_path / "votes.rds", frame, compression=None)
+    for name in ("votes.rda", "votes.rds"):
+        votes = hc.read_votes(tmp_path / name)
+        assert votes.choices.tolist() == CHOICES
+        assert votes.members.fingerprint() == hc.read_votes(frame).members.fingerprint()
+    (tmp_path / "cut.rds").write_bytes((tmp_path / "votes.rds").read_bytes()[:70])
+    with pytest.raises(InputError, match="damaged"):
+        hc.read_votes(tmp_path / "cut.rds")
 
 
 def test_a_cut_ord_line_is_named(write):

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 _MEMORY = 10
-_CLOSE = 0.3  # plain steps until changes are this small, where the map is nearly linear
+_CLOSE = 1.5  # plain steps until changes are this small, where the map is nearly linear
+_PATIENCE = 30  # steps without a smaller change, after which all steps are halved
 
 
 def fixed_point(
@@ -20,12 +21,18 @@ def fixed_point(
     """
     outputs: list[np.ndarray] = []
     changes: list[np.ndarray] = []
+    stride, smallest, smallest_at = 1.0, np.inf, 0
     for taken in range(1, most_steps + 1):
         output, units = step(state)
         change = (output - state) / units
         largest = np.abs(change).max()
         if largest < tolerance:
             return output, taken, True
+        if change @ change < smallest:
+            smallest, smallest_at = change @ change, taken
+        elif taken - smallest_at >= _PATIENCE:
+            stride, smallest, outputs, changes = stride / 2, np.inf, [], []
+        output = state + stride * (output - state)
         if changes and change @ change > 4 * changes[-1] @ changes[-1]:
             # The extrapolation overshot: go back to the last plain step.
             state, outputs, changes = outputs[-1], [], []

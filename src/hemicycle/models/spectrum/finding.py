@@ -36,6 +36,8 @@ def finding(result: "SpectrumResult") -> list[str]:
     records = result.run["bases"]
     paragraphs = [_spectrum(result, basis, record) for basis, record in records.items()]
     doubted = [basis for basis, record in records.items() if not trusted(record)]
+    if result.run["settings"]["left"] is None and result.bases[0] not in doubted:
+        paragraphs[0] += " Which end is called left is a convention, which --left can change."
     if "agreement" in result.table_names:
         differences = result.table("differences").groupby(["first", "second"], sort=False)
         for pair, rows in result.table("agreement").groupby(["first", "second"], sort=False):

@@ -19,7 +19,7 @@ from hemicycle.tasks import fan_out
 
 REFITS = 16
 _COLLECTIVE_MODES = 3  # for each dimension; bias outside them cannot be told from noise
-_TOLERANCE, _MOST_SWEEPS = 5e-3, 60
+_TOLERANCE, _MOST_SWEEPS = 0.01, 60
 
 
 def position_draws(yeas: np.ndarray, fit: IdealPoints, job: Job) -> np.ndarray:

@@ -10,32 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg
 
-from hemicycle.engine.compilation import compiled
-from hemicycle.engine.lanes import (
-    WIDTH,
-    exp,
-    larger,
-    load,
-    padded,
-    spread,
-    sqrt,
-    store,
-    total,
-    where_known,
-)
+from hemicycle.engine.lanes import padded
 from hemicycle.models.spectrum.acceleration import fixed_point
 from hemicycle.models.spectrum.eigen import leading_eigenpairs
+from hemicycle.models.spectrum.logistic_normal import expect
 
 # The prior covariance of (a, b) is learned, as if after seeing a few votes of this size.
 _PRIOR_VOTES = 3.0
 _PRIOR_SD = 2.5
-_TOLERANCE = 2e-4
-_MOST_SWEEPS = 1000
-_DAMPING = 0.7  # full steps oscillate on a vote that divides the chamber perfectly
+_TOLERANCE = 5e-4
+_MOST_SWEEPS = 600
+_UPTAKE = 0.35  # of each new precision; more oscillates on votes that divide a chamber perfectly
 _LONGEST_STEP = 2.5  # standard deviations; where the likelihood is flat, Newton's step is wild
-
-_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(8)
-_NODES, _WEIGHTS = _NODES.astype(np.float32), (_WEIGHTS / _WEIGHTS.sum()).astype(np.float32)
 
 
 class Beliefs(NamedTuple):
@@ -93,24 +79,6 @@ def settle(
     return IdealPoints(*_unpack(state, *shape), sweeps, converged)
 
 
-@compiled
-def _expect(
-    yeas: np.ndarray, mean: np.ndarray, variance: np.ndarray, nodes: np.ndarray, weights: np.ndarray
-) -> None:
-    """Overwrite the predictor's mean with E[y − p], and its variance with E[p(1 − p)]."""
-    for cell in range(0, yeas.size, WIDTH):
-        yea, centre = load(yeas, cell), load(mean, cell)
-        sd = sqrt(load(variance, cell) + 1e-6)
-        residual = slope = spread(0.0)
-        anyone_voted = total(where_known(yea, 1.0)) > 0
-        for point in range(len(nodes) if anyone_voted else 0):
-            term = weights[point] * (yea - 1.0 / (1.0 + exp(nodes[point] * sd - centre)))
-            residual += term
-            slope += nodes[point] * term  # Stein's identity, which stays smooth when sd is large
-        store(mean, cell, where_known(yea, residual))
-        store(variance, cell, where_known(yea, larger(slope / sd, 0.0)))
-
-
 class Likelihood:
     """The votes, with room for the expected derivatives of each one's log probability."""
 
@@ -125,7 +93,7 @@ class Likelihood:
         np.matmul(_rows(members.mean), _rows(votes.mean).T, out=self.residual)
         left = _rows(members.moments(), members.covariance)
         np.matmul(left, _rows(votes.covariance, votes.squares()).T, out=self.weight)
-        _expect(*self.flat, _NODES, _WEIGHTS)
+        expect(*self.flat)
         return self.residual, self.weight
 
 
@@ -142,12 +110,12 @@ def _newton(
     information, blur = np.moveaxis(sums.reshape(len(sums), 2, *own.covariance.shape[1:]), 1, 0)
     gradient = residual @ _rows(other.mean) - np.einsum("nij,nj->ni", blur, own.mean)
     mean, covariance = own.mean.copy(), own.covariance.copy()
-    fresh = np.linalg.inv(information[:, free, free] + prior)
-    pull = gradient[:, free] - mean[:, free] @ prior
-    step = _DAMPING * np.einsum("nij,nj->ni", fresh, pull)
+    held = np.linalg.inv(covariance[:, free, free])
+    fresh = np.linalg.inv(held + _UPTAKE * (information[:, free, free] + prior - held))
+    step = np.einsum("nij,nj->ni", fresh, gradient[:, free] - mean[:, free] @ prior)
     length = np.sqrt((step**2 / np.einsum("nii->ni", covariance)[:, free]).sum(axis=1))
     mean[:, free] += step / np.maximum(length / _LONGEST_STEP, 1.0)[:, None]
-    covariance[:, free, free] += _DAMPING * (fresh - covariance[:, free, free])
+    covariance[:, free, free] = fresh
     return Beliefs(mean, covariance)
 
 
