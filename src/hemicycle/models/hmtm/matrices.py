@@ -25,6 +25,16 @@ def centred(pairs: np.ndarray, observed: np.ndarray) -> np.ndarray:
     return (pairs - pairs[observed].mean(dtype=float)) * observed
 
 
+def partners(observed: np.ndarray, nodes: int) -> float:
+    """How many pairs a node is seen in, on average over pairs."""
+    counts = unpack(observed, nodes).sum(axis=0)
+    return float(counts @ counts / counts.sum())
+
+
+def unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (np.linalg.norm(vector) or 1)
+
+
 @compiled
 def unpack_into(square: np.ndarray, pairs: np.ndarray) -> None:
     nodes, first = len(square), 0

@@ -1,18 +1,19 @@
-"""How much each layer says that is new: what carries over, and how large the noise really is."""
+"""What is new in each layer, and how large a change in it noise alone could make."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from hemicycle.models.hmtm.dispersion import estimate_dispersion
 from hemicycle.models.hmtm.layers import Stack
-from hemicycle.models.hmtm.matrices import centred, leading_pairs, pack, unpack
+from hemicycle.models.hmtm.matrices import centred, leading_pairs, pack, partners, unit, unpack
 from hemicycle.models.hmtm.persistence import carried_over
 
 _NEIGHBOURS = 3
-_FLAT = 0.8  # about the ratio of those eigenvalues in plain noise among few nodes
 _LEAST_NOISE_SHARE = 0.25
+_FLAT = 0.65  # the spectrum of plain noise seldom falls further than this, even among few nodes
+_FEW_NODES = 8
 
 
 class Series(NamedTuple):
@@ -30,41 +31,47 @@ class Series(NamedTuple):
     dispersion: float
 
 
+class _StepNoise(NamedTuple):
+    """Readings of one step's noise, each as a variance."""
+
+    unshared: float  # of what its neighbours do not share
+    beyond_own: float  # of what lies beyond its own leading eigenvectors
+    spike: float  # at which plain noise would reach its largest unshared eigenvalue
+    cliques: float  # so much of that as a few cliques could account for
+    hubs: float  # so much of that as rests on a few nodes
+
+
 def measure_noise(
     stack: Stack, rank: int, *, persistent: bool, dispersion: float | None, jitter: float
 ) -> Series:
-    """Remove what carries over, and measure the rest."""
-    persistence, repeats = (
-        carried_over(stack, rank) if persistent else np.zeros((2, len(stack.values)))
+    """Remove what carries over from each layer to the next, and measure the noise in the rest."""
+    nothing = np.zeros((2, len(stack.values)))
+    persistence, repeats = carried_over(stack, rank) if persistent else nothing
+    layer_of = np.flatnonzero(repeats == 0)
+    steps, lagged = len(layer_of), np.flatnonzero(persistence[layer_of])
+    level_of, shares = np.arange(steps), persistence[layer_of]
+    level_of[lagged] = steps + np.arange(len(lagged))
+    rows = _less_carried(stack, [*layer_of, *layer_of[lagged]], [*shares, *0 * lagged])
+    unshared, beyond_own, spike, cliques, hubs = np.transpose(
+        [_step_noise(rows, step, rest, rank) for step, rest in enumerate(_unshared(rows, steps))]
     )
-    steps, values, masks = [], [], []
-    for row in np.flatnonzero(np.logical_not(repeats)):
-        layer, observed = stack.values[row], stack.observed(row)
-        if persistence[row]:
-            observed = observed & stack.observed(row - 1)
-            layer = (layer - np.float32(persistence[row]) * stack.values[row - 1]) * observed
-        steps.append(row)
-        values.append(layer)
-        masks.append(observed)
-    layer_of = np.array(steps, int)
-    lagged = np.flatnonzero(persistence[layer_of])
-    level_of = np.arange(len(steps))
-    level_of[lagged] = len(steps) + np.arange(len(lagged))
-    values += [stack.values[row] for row in layer_of[lagged]]
-    masks += [stack.observed(row) for row in layer_of[lagged]]
-    rows = Stack.of(values, masks, stack.nodes)
-    loading = np.append(1 - persistence[layer_of], np.ones(len(lagged)))
-    variance, clumping = layer_variances(rows), np.zeros(len(rows.values))
-    for step, rest in enumerate(_unshared(rows, len(steps))):
-        variance[step], clumping[[step, level_of[step]]] = _step_noise(rows, step, rest, rank)
-    # Where ties last, a clique that appears is a lasting change and not a passing event.
-    clumping *= (1 - np.median(persistence)) ** 2
-    if dispersion is None:
-        dispersion = _dispersion(rows, variance[: len(steps)], rank)
-    sizes = np.array([_structure_size(stack, row, rank) for row in layer_of])
     # With no noise at all, as in party rosters, every single switch would be a certain break.
-    wander = jitter**2 * np.append(sizes, sizes[lagged])
-    variance = np.max([dispersion * variance, clumping, wander], axis=0)
+    wander = jitter**2 * np.array([_structure_size(stack, row, rank) for row in layer_of])
+    if dispersion is None:
+        plain = np.maximum(unshared, wander)
+        dispersion = estimate_dispersion(rows, plain, spike, rank, int(repeats.sum()))
+    # What one layer alone shows is taken for structure only so far as the noise is plain.
+    narrowing = np.minimum(beyond_own / unshared, 1) ** (1 / max(dispersion, 1) ** 4)
+    # Where ties last, a clique that appears is a lasting change and not a passing event.
+    cliques = cliques * min(dispersion, 2) * (1 - np.median(persistence)) ** 2
+    variance, least = dispersion * unshared * narrowing, np.max([cliques, hubs, wander], axis=0)
+    # A whole layer holds this step's noise, and the fading noise of the steps before.
+    whole = np.minimum(
+        variance[lagged] / np.maximum(1 - shares[lagged] ** 2, 1e-6),
+        dispersion * layer_variances(rows.rows(steps, len(rows.values))),
+    )
+    variance = np.maximum(np.append(variance, whole), np.append(least, least[lagged]))
+    loading = np.append(1 - shares, np.ones(len(lagged)))
     return Series(rows, layer_of, level_of, loading, variance, persistence, dispersion)
 
 
@@ -81,37 +88,44 @@ def information_share(series: Series, first: int, stop: int) -> float:
     return float(1 + np.sum((1 - carried) / (1 + carried))) / (stop - first) / series.dispersion
 
 
+def _less_carried(stack: Stack, layers: list[int], shares: list[float]) -> Stack:
+    """Each layer less its share of the one before, for which a pair must be seen in both."""
+    values, masks = [], []
+    for row, share in zip(layers, shares, strict=True):
+        masks.append(stack.observed(row) & stack.observed(row - 1 if share else row))
+        values.append((stack.values[row] - np.float32(share) * stack.values[row - 1]) * masks[-1])
+    return Stack.of(values, masks, stack.nodes)
+
+
 def _unshared(rows: Stack, steps: int) -> Iterator[np.ndarray]:
     """Each step, centred, less what it has in common with the steps on either side."""
-    units = [_unit(centred(rows.values[s], rows.observed(s))).astype("f4") for s in range(steps)]
+    units = [unit(centred(rows.values[s], rows.observed(s))).astype("f4") for s in range(steps)]
     for step in range(steps):
         observed = rows.observed(step)
         rest = centred(rows.values[step], observed)
         for near in units[max(0, step - _NEIGHBOURS) : step], units[step + 1 :][:_NEIGHBOURS]:
-            shared = _unit(sum(near, np.zeros_like(rest)) * observed)
+            shared = unit(sum(near, np.zeros_like(rest)) * observed)
             rest = rest - max(0.0, rest @ shared) * shared
         yield rest
 
 
-def _step_noise(rows: Stack, step: int, unshared: np.ndarray, rank: int) -> tuple[float, float]:
-    """A step's variance beyond its structure, and the variance that its clumps stand for.
-
-    A few articles or bills make a few cliques, which look like blocks. What gives them away is
-    that the spectrum goes on falling steeply after the model's rank, where plain noise is flat.
-    """
-    observed = rows.observed(step)
-    own = centred(rows.values[step], observed)
-    values, vectors = leading_pairs(unpack(own, rows.nodes), 2 * rank + 2)
+def _step_noise(rows: Stack, step: int, unshared: np.ndarray, rank: int) -> _StepNoise:
+    observed, nodes = rows.observed(step), rows.nodes
+    own, size = centred(rows.values[step], observed), partners(observed, nodes)
+    values, vectors = leading_pairs(unpack(own, nodes), 2 * rank + 2)
     edge, tail = abs(values[rank]), abs(values[-1])
     rest = own - pack(vectors * (values - values.clip(-edge, edge)) @ vectors.T) * observed
-    whole, *left = (_node_variance(part, observed, rows.nodes) for part in (own, unshared, rest))
-    # Cliques also leave most nodes out, which structure does not.
+    whole, *left = (_node_variance(part, observed, nodes) for part in (own, unshared, rest))
     thinness = 1 - np.mean(own[observed] ** 2) / (whole or 1)
-    variance = max(min(left), max(_LEAST_NOISE_SHARE, thinness) * whole) or 1.0
-    clump = abs(leading_pairs(unpack(unshared, rows.nodes), 1)[0][0])
-    if tail:
-        clump = min(clump, _FLAT * edge**2 / tail)
-    return variance, clump**2 / (4 * _partners(observed, rows.nodes))
+    least = max(_LEAST_NOISE_SHARE, thinness) * whole or 1.0
+    (largest,), vector = leading_pairs(unpack(unshared, nodes), 1)
+    # A few articles or bills make a few cliques, which look like blocks. What gives them away is
+    # that the spectrum goes on falling steeply after the model's rank, where plain noise is flat.
+    cliques = min(abs(largest), _FLAT * edge**2 / tail if tail else np.inf)
+    # The sum of a unit vector's fourth powers is one over the number of nodes that carry it.
+    narrowness = min(1.0, min(_FEW_NODES, size / 4) * np.sum(vector**4)) ** 3
+    spikes = np.array([largest**2, cliques**2, narrowness * largest**2]) / (4 * size)
+    return _StepNoise(*np.maximum(left, least), *spikes)
 
 
 def _node_variance(values: np.ndarray, observed: np.ndarray, nodes: int) -> float:
@@ -125,46 +139,4 @@ def _structure_size(stack: Stack, row: int, rank: int) -> float:
     """The noise variance that would move the layer's positions by their own length."""
     observed = stack.observed(row)
     values, _ = leading_pairs(unpack(centred(stack.values[row], observed), stack.nodes), rank)
-    return float(values @ values) / _partners(observed, stack.nodes)
-
-
-def _partners(observed: np.ndarray, nodes: int) -> float:
-    """How many pairs a node is seen in, on average over pairs."""
-    counts = unpack(observed, nodes).sum(axis=0)
-    return float(counts @ counts / counts.sum())
-
-
-def _dispersion(rows: Stack, variance: np.ndarray, rank: int) -> float:
-    """How much more the structure fluctuates from step to step than independent noise allows."""
-    ratios = [_excess(rows, pair, variance, rank) for pair in pairwise(range(len(variance)))]
-    weights = list(1 / np.maximum(variance[1:], variance[:-1]))
-    # Breaks inflate some ratios, so only the lower half is used, to place the upper quartile.
-    # The added 1 lets two periods differ, and thin periods count for little.
-    lower, middle = np.quantile(
-        [1.0, *ratios],
-        [0.22, 0.45],
-        weights=[np.mean(weights or [1.0]), *weights],
-        method="inverted_cdf",
-    )
-    return float(max(1.0, middle * np.clip(middle / max(lower, 1.0), 1, 2)))
-
-
-def _excess(rows: Stack, pair: tuple[int, int], variance: np.ndarray, rank: int) -> float:
-    """How much more two successive rows differ in structure than independent noise would make."""
-    both = rows.observed(pair[0]) & rows.observed(pair[1])
-    if not both.any():
-        return 1.0
-    first, second = (
-        unpack(centred(rows.values[row], both) / np.sqrt(variance[row]), rows.nodes) for row in pair
-    )
-    values, vectors = leading_pairs(first + second, rank)
-    shares = _unit(np.array([((x @ vectors) * vectors).sum(0) @ values for x in (first, second)]))
-    contrast = shares[1] * first - shares[0] * second
-    size = _partners(both, rows.nodes)
-    # Unit noise moves a unit vector by √n, and has no eigenvalue much beyond 2√n.
-    along = np.sum((contrast @ vectors) ** 2) / (rank * size)
-    return float(max(along, leading_pairs(contrast, 1)[0][0] ** 2 / (4 * size)))
-
-
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / (np.linalg.norm(vector) or 1)
+    return float(values @ values) / partners(observed, stack.nodes)

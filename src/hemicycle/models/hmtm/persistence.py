@@ -5,8 +5,9 @@ import numpy as np
 from hemicycle.models.hmtm.layers import Stack
 from hemicycle.models.hmtm.matrices import centred, leading_pairs, pack, unpack
 
-_LEAST = 0.05  # a share so small changes nothing, and would double the search's work
+_LEAST = 0.1  # a share so small changes little, and would double the search's work
 _STANDARD_ERRORS = 3.0
+_LEAST_REST = 0.05
 
 
 def carried_over(stack: Stack, rank: int) -> tuple[np.ndarray, np.ndarray]:
@@ -30,9 +31,10 @@ def carried_over(stack: Stack, rank: int) -> tuple[np.ndarray, np.ndarray]:
             estimates[row] = *_slope(before, now, both, stack.nodes, rank), limit
     if estimates:
         slope, error, limit = np.array(list(estimates.values())).T
+        slope = np.minimum(slope, np.maximum(limit, np.median(limit)))
         typical = np.median(slope)
-        chosen = np.where(np.abs(slope - typical) > _STANDARD_ERRORS * error, slope, typical)
-        shares[list(estimates)] = np.minimum(chosen, limit)
+        differs = np.abs(slope - typical) > _STANDARD_ERRORS * error
+        shares[list(estimates)] = np.where(differs, slope, typical)
     return np.where(shares < _LEAST, 0.0, shares), repeats
 
 
@@ -51,4 +53,6 @@ def _slope(
         return 0.0, np.inf
     slope = rest @ now / scale
     by_node = unpack(rest * (now - slope * before), nodes).sum(axis=0)
-    return slope, float(np.linalg.norm(by_node) / scale)
+    # In a layer with next to no noise, such as a party roster, there is little to judge by.
+    is_weak = scale < _LEAST_REST * (before @ before)
+    return slope, np.inf if is_weak else float(np.linalg.norm(by_node) / scale)

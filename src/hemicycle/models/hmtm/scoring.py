@@ -10,7 +10,8 @@ from hemicycle.models.hmtm.noise import Series
 Segment = tuple[int, int]
 
 AMPLITUDE_SD = 0.3
-_LEAST_LOADING = 0.25  # in the amplitude's SD, since a loading near zero is itself uncertain
+_SLOWEST_TURNOVER = 0.1
+_LEAST_LOADING = 0.01  # in the amplitude's SD, which must not vanish
 
 
 class Scorer:
@@ -23,7 +24,8 @@ class Scorer:
     def score(self, first: int, stop: int, resumed: Segment | None = None) -> float:
         """The log evidence of a regime, which may take up the structure of the steps `resumed`.
 
-        Where ties carry over, it is as likely to have come by degrees as at once.
+        Where ties carry over, it is as likely to have come by degrees as at once, unless so few
+        are renewed that the first would never show.
         """
         past = _rows(self.series, *resumed) if resumed else ()
         gradual = self._evidence((*past, *range(first, stop))) - self._evidence(past)
@@ -32,7 +34,9 @@ class Scorer:
         # At once: the first step is a free jump, and the rest stay near the structure that it left.
         rows = _rows(self.series, first, stop)
         later = self._evidence(past + rows) - self._evidence(past + rows[:1])
-        return float(np.logaddexp(gradual, self._evidence((first,), jump=True) + later) - np.log(2))
+        abrupt = self._evidence((first,), jump=True) + later
+        odds = np.clip(self.series.loading[first] / _SLOWEST_TURNOVER, 1e-9, 1.0)
+        return float(np.logaddexp(gradual + np.log(odds), abrupt) - np.log1p(odds))
 
     def scores(self, tasks: Sequence[tuple[int, int, Segment | None]]) -> list[float]:
         return [self.score(*task) for task in tasks]

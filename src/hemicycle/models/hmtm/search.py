@@ -17,6 +17,8 @@ from hemicycle.models.hmtm.scoring import Scorer, Segment
 from hemicycle.progress import Progress, Step
 from hemicycle.tasks import core_count
 
+Cut = tuple[int, int, int]
+
 SHOWN_BREAKS = 10
 EXHAUSTIVE_STEPS = 32
 _SHORT = 4
@@ -84,18 +86,33 @@ class Search:
         return len(new)
 
     def _find_interludes(self) -> None:
-        """Note each short run of steps that stands out from the steps before it."""
+        """Note each short run of steps that stands out from those on either side."""
         cuts = [
             (max(0, middle - _MEMORY), middle, stop)
             for stop in range(2, self.steps)
             for middle in range(max(1, stop - _INTERLUDE), stop)
         ]
+        standing_out = [cut for cut, gain in self._gains(cuts).items() if gain > 0]
+        # The steps before must be one regime, or a needless break would buy access to an older one.
+        inner = self._gains([(a, c, b) for a, b, _ in standing_out for c in range(a + 1, b)])
+        since = {
+            (a, b): c for a, c, b in sorted(inner, key=inner.__getitem__) if inner[a, c, b] > 0
+        }
+        gains = self._gains([(since.get((a, b), a), b, stop) for a, b, stop in standing_out])
+        for first, middle, stop in sorted(gains, key=gains.__getitem__):
+            if gains[first, middle, stop] > 0 and self._returns(first, middle, stop):
+                self.interludes[stop] = first, middle
+
+    def _returns(self, first: int, middle: int, stop: int) -> bool:
+        """Whether the step after a run is more like the steps before it than like the run."""
+        going_on = self.scorer.score(middle, stop + 1) - self.scores[0, middle, stop]
+        return self.scorer.score(stop, stop + 1, (first, middle)) > going_on
+
+    def _gains(self, cuts: list[Cut]) -> dict[Cut, float]:
+        """What is gained by a break at the middle one of each three steps."""
         self._score(segment for cut in cuts for segment in combinations(cut, 2))
-        scores, best = self.scores[0], np.zeros(self.steps)
-        for first, middle, stop in cuts:
-            gain = scores[first, middle] + scores[middle, stop] - scores[first, stop]
-            if gain > best[stop]:
-                best[stop], self.interludes[stop] = gain, (first, middle)
+        scores = self.scores[0]
+        return {(a, b, c): scores[a, b] + scores[b, c] - scores[a, c] for a, b, c in cuts}
 
     def _table(self) -> tuple[np.ndarray, np.ndarray]:
         """Posterior weights between cuts, and each cut's step.
