@@ -50,15 +50,22 @@ def speed(corpus):
 
 
 def enlarged(corpus, times, path):
-    """The corpus so many times over, with the phrases of each copy changed so that none is a repost."""
+    """The corpus so many times over, with words changed so that no copy is a repost."""
     table = hc.read_articles(corpus).table()
     with path.open("w", encoding="utf-8", newline="") as file:
         for copy in range(times):
             texts = []
             for words in table["text"].str.split(" "):
-                words[5::6] = [w + "qxzjvkwyhg"[copy] * w.islower() for w in words[5::6]]
+                words[2::3] = [w + "qxzjvkwyhg"[copy] * w.islower() for w in words[2::3]]
                 texts.append(" ".join(words))
             table.assign(text=texts).to_csv(file, header=not copy, index=False)
+
+
+def lengthened(corpus, times, path):
+    """The same articles and names, with each text made so many times as long."""
+    table = hc.read_articles(corpus).table()
+    padding = (" " + table["text"].str.lower()).str.repeat(times - 1)
+    table.assign(text=table["text"] + padding).to_csv(path, index=False)
 
 
 def measure(path):
@@ -77,12 +84,12 @@ def measure(path):
 def scaling(corpus):
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        for times in (1, 10):
+        for how, times in ("enlarge", 1), ("enlarge", 10), ("lengthen", 10):
             command = [sys.executable, __file__]
             path = str(Path(folder) / "news.csv")
-            subprocess.run([*command, "--enlarge", str(corpus), str(times), path], check=True)
+            subprocess.run([*command, f"--{how}", str(corpus), str(times), path], check=True)
             output = subprocess.check_output([*command, "--measure", path])
-            rows.append({"times": times, **json.loads(output)})
+            rows.append({"corpus": f"{how} {times}x", **json.loads(output)})
     return pd.DataFrame(rows)
 
 
@@ -111,6 +118,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["--enlarge", corpus, times, path]:
             enlarged(corpus, int(times), Path(path))
+        case ["--lengthen", corpus, times, path]:
+            lengthened(corpus, int(times), Path(path))
         case ["--measure", path]:
             measure(path)
         case []:

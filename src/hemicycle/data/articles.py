@@ -107,12 +107,13 @@ class Articles:
     @classmethod
     def from_datatree(cls, tree: "xr.DataTree") -> "Articles":
         """The inverse of `to_datatree`."""
-        store, sizes = TextStore(), tree["size"].values
-        store.add(tree["text"].values.tobytes())
+        data = tree.to_dataset()
+        store, sizes = TextStore(), data["size"].values
+        store.add(data["text"].values.tobytes())
         index = {
-            "date": tree["day"].values.astype("datetime64[D]").astype("datetime64[s]"),
-            "title": pd.array(tree["title"].values, "str"),
-            "outlet": pd.array(tree["outlet"].values, "str"),
+            "date": data["day"].values.astype("datetime64[D]").astype("datetime64[s]"),
+            "title": pd.array(data["title"].values, "str"),
+            "outlet": pd.array(data["outlet"].values, "str"),
             "offset": sizes.cumsum() - sizes,
             "size": sizes,
         }

@@ -20,7 +20,7 @@ from hemicycle.io.formats import file_parts
 from hemicycle.io.sheets import Sheet, matches, sheet_from_frame
 
 LARGE_BYTES = 2**23
-_PIECE_BYTES = 2**22
+_PIECE_BYTES = 2**20
 _PIECE_ROWS = 500
 _DATE_IN_PATH = re.compile(r"(?<!\d)((?:1[89]|2\d)\d\d)[-_./]?([01]\d)[-_./]?([0-3]\d)(?!\d)")
 _HEADER_LINE = re.compile(r"(date|title|headline|outlet|source):[ \t]*(.*)\n", re.IGNORECASE)

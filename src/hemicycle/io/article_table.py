@@ -90,6 +90,7 @@ class ArticleReading(Reading):
             frames.append(pd.DataFrame(dict(zip(names, cells, strict=True))))
         if sheet is None:
             raise article_sources.NotInPieces
+        pa.default_memory_pool().release_unused()
         frame = pd.concat(frames, ignore_index=True).fillna("")
         header = [name for name, _ in frame.columns]
         columns = [pa.array(column, pa.string()) for _, column in frame.items()]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hemicycle.data.articles import Articles
-from hemicycle.data.periods import parse_period
+from hemicycle.data.periods import Period, parse_period
 from hemicycle.data.wording import counted, folded, listed, tidy, with_near_matches
 from hemicycle.errors import InputError
 from hemicycle.io.article_table import LAYOUT, ArticleReading
@@ -101,8 +101,8 @@ def _bounds(between: str | tuple[object, object] | None) -> tuple[np.datetime64,
     periods = [parse_period(text) for text in texts]
     if len(ends) != 2 or any(text and not p for text, p in zip(texts, periods, strict=True)):
         raise InputError(f"--between takes dates, as in 2018-01..2018-06-16, and not {between!r}.")
-    first, last = periods
-    return np.datetime64(first and first.start, "D"), np.datetime64(last and last.end, "D")
+    first, last = (period or Period("open") for period in periods)
+    return np.datetime64(first.start, "D"), np.datetime64(last.end, "D")
 
 
 def _rows(table: Table, reading: ArticleReading) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from hemicycle.engine.compilation import compiled
 RESEMBLANCE = 0.7  # shared three-word phrases, over those in either text
 _SHARED_CAPITALS = 0.9
 _BANDS, _ROWS = 32, 4
+_LEAST_BANDS = 2  # texts that just resemble each other share about eight
 _MOST_COMPARED = 8
 _CAPITALISED = re.compile(rb"[A-Z][a-z]+")
 
@@ -57,14 +58,19 @@ def _bands(hashes: np.ndarray) -> np.ndarray:
 
 
 def sketch(content: bytes) -> np.ndarray:
-    """A few numbers, of which two texts that resemble each other almost surely share one."""
+    """A few numbers, of which two texts that resemble each other almost surely share some."""
     return _bands(_phrases(np.frombuffer(content, np.uint8)))
+
+
+def _distinct(values: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(values)))) + bool(len(values))
 
 
 def is_repost(one: bytes, other: bytes) -> bool:
     """Whether two texts are mostly the same words, and about the same people and places."""
-    first, second = ({*_phrases(np.frombuffer(x, np.uint8)).tolist()} for x in (one, other))
-    if len(first & second) < RESEMBLANCE * len(first | second):
+    first, second = (_phrases(np.frombuffer(x, np.uint8)) for x in (one, other))
+    sizes = [_distinct(phrases) for phrases in (first, second, np.append(first, second))]
+    if sizes[0] + sizes[1] - sizes[2] < RESEMBLANCE * sizes[2]:
         return False
     # One template filled with other names is another article.
     names, others = ({*_CAPITALISED.findall(x)} for x in (one, other))
@@ -79,13 +85,12 @@ def reposts(sketches: np.ndarray, content_of: Callable[[int], bytes]) -> np.ndar
         shared[:, band] = (counts[inverse] > 1) & (column != 0)
     marked = np.zeros(len(sketches), bool)
     originals: dict[int, list[int]] = defaultdict(list)
-    for row in np.flatnonzero(shared.any(axis=1)).tolist():
+    for row in np.flatnonzero(shared.sum(axis=1) >= _LEAST_BANDS).tolist():
         buckets = [originals[key] for key in sketches[row, shared[row]].tolist()]
         # Boilerplate fills a bucket with thousands, so only its latest members are counted.
         votes = Counter(other for bucket in buckets for other in bucket[-_MOST_COMPARED:])
-        content = content_of(row)
-        likeliest = (other for other, _ in votes.most_common(_MOST_COMPARED))
-        marked[row] = any(is_repost(content, content_of(other)) for other in likeliest)
+        likeliest = [other for other, n in votes.most_common(_MOST_COMPARED) if n >= _LEAST_BANDS]
+        marked[row] = any(is_repost(content_of(row), content_of(other)) for other in likeliest)
         if not marked[row]:
             for bucket in buckets:
                 bucket.append(row)

@@ -194,15 +194,21 @@ def _ring(
         axes.add_collection(lines)
     is_named = shares > 0
     axes.scatter(
-        *places.T, s=5 + 110 * shares, c=np.where(is_named, BLUE, FAINT), ec="white", lw=0.4
+        places[:, 0],
+        places[:, 1],
+        s=5 + 110 * shares,
+        c=np.where(is_named, BLUE, FAINT),
+        ec="white",
+        lw=0.4,
     )
     for angle, place, label, present in zip(
         np.degrees(angles), places, labels, is_named, strict=True
     ):
         is_left = place[0] < 0
         axes.text(
-            *(1.14 * place),
-            s=label,
+            1.14 * place[0],
+            1.14 * place[1],
+            label,
             size=size,
             color=None if present else MUTED,
             rotation=angle - 180 * is_left,

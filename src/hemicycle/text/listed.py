@@ -11,7 +11,7 @@ import pandas as pd
 from hemicycle.text import lexicon, scoring
 from hemicycle.text.lexicon import NameLists, key
 from hemicycle.text.mentions import COLUMNS, over_shards
-from hemicycle.text.scanning import Cue, Scan, joined, scan
+from hemicycle.text.scanning import Cue, Places, Scan, joined, scan
 from hemicycle.text.segmentation import Segmenter
 from hemicycle.text.vocabulary import Kind, Vocabulary, Word, tokens
 
@@ -46,9 +46,9 @@ class ListRecogniser:
         longest_first = tuple(sorted(uncased, key=lambda name: (-len(name), name)))
         found = joined(over_shards(partial(scan, uncased=longest_first), texts, executor))
         lists = self._lists()
-        places, forms = _candidates(found, lists, self.roster)
-        names = [" ".join(word.text for word in form).replace("’", "'") for form in forms]
         known = {key(name) for name in (*self.roster, *self.vouched)}
+        places, forms = _candidates(found, lists, self.roster, known)
+        names = [" ".join(word.text for word in form).replace("’", "'") for form in forms]
         vouched = np.array([bool(known) and key(name) in known for name in names], bool)
         people = places[_are_people(places, forms, lists, vouched)]
         labels, codes = np.unique(np.array(names, object), return_inverse=True)
@@ -63,14 +63,17 @@ class ListRecogniser:
 
 
 def _candidates(
-    found: Scan, lists: NameLists, roster: Sequence[str]
+    found: Scan, lists: NameLists, roster: Sequence[str], known: set[str]
 ) -> tuple[pd.DataFrame, list[tuple[Word, ...]]]:
     """Every place at which a candidate stands, and the distinct candidates.
 
-    Each distinct run is cut once, however often it occurs.
+    Each distinct run is cut once, however often it occurs. The scan's places are used up.
     """
     lines = [tokens(run) for run in found.runs]
-    counted = zip(lines, np.bincount(found.run).tolist(), strict=True)
+    times = np.zeros(len(lines), int)
+    for shard in found.places:
+        times += np.bincount(shard.run, minlength=len(lines))
+    counted = zip(lines, times.tolist(), strict=True)
     segmenter = Segmenter(lists, Vocabulary(found.lower_case, counted), roster)
     forms: dict[str, tuple[int, tuple[Word, ...]]] = {}
     titles = {"": 0}
@@ -87,21 +90,41 @@ def _candidates(
         for number, (run, line) in enumerate(zip(found.runs, lines, strict=True))
         for part in segmenter.candidates(run, line)
     ]
-    run, start, end, form, title, before, after = np.array(rows, np.int32).reshape(-1, 7).T
-    per_run = np.bincount(run, minlength=len(found.runs))
-    sizes = per_run[found.run]
-    place = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-    row = np.arange(len(place)) + (np.cumsum(per_run)[found.run] - np.cumsum(sizes))[place]
-    places = {
-        "article": found.article[place],
-        "start": found.start[place] + start[row],
-        "end": found.start[place] + end[row],
-        "form": form[row],
-        "title": pd.Categorical.from_codes(title[row], list(titles)),
-        "before": np.where(before[row] < 0, found.before[place], before[row]).astype(np.int8),
-        "after": np.where(after[row] < 0, found.after[place], after[row]).astype(np.int8),
+    distinct = [words for _, words in forms.values()]
+    table = np.array(rows, np.int32).reshape(-1, 7)
+    table = table[_possible(distinct, known)[table[:, 3]]]
+    per_run = np.bincount(table[:, 0], minlength=len(found.runs))
+    shards = [_placed(found.places.pop(0), table, per_run) for _ in range(len(found.places))]
+    places = pd.concat(shards or [_placed(scan([]).places[0], table, per_run)], ignore_index=True)
+    places["title"] = pd.Categorical.from_codes(places["title"], list(titles))
+    return places, distinct
+
+
+def _placed(places: Places, table: np.ndarray, per_run: np.ndarray) -> pd.DataFrame:
+    """The candidates of each run, which are consecutive rows of `table`, at each of its places."""
+    sizes = per_run[places.run]
+    at = np.repeat(np.arange(len(sizes)), sizes)
+    rows = np.arange(len(at)) + (np.cumsum(per_run)[places.run] - np.cumsum(sizes))[at]
+    _, start, end, form, title, before, after = table[rows].T
+    columns = {
+        "article": places.article[at],
+        "start": places.start[at] + start,
+        "end": places.start[at] + end,
+        "form": form,
+        "title": title.astype(np.int16),
+        "before": np.where(before == _OUTSIDE, places.before[at], before).astype(np.int8),
+        "after": np.where(after == _OUTSIDE, places.after[at], after).astype(np.int8),
     }
-    return pd.DataFrame(places, copy=False), [words for _, words in forms.values()]
+    return pd.DataFrame(columns)
+
+
+def _possible(forms: Sequence[tuple[Word, ...]], known: set[str]) -> np.ndarray:
+    """Rule out, to save memory, the lone ordinary words that are no part of any longer name."""
+    wanted = {word.key for form in forms if len(form) > 1 for word in (form[0], form[-1])}
+    wanted |= known | lexicon.census().usual_surnames
+    return np.array(
+        [len(f) > 1 or f[0].kind is Kind.NAME or f[0].key in wanted for f in forms], bool
+    )
 
 
 def _are_people(
@@ -127,7 +150,7 @@ def _are_people(
     def share(holds: np.ndarray) -> np.ndarray:
         return np.bincount(form, holds, len(forms)) / count
 
-    count = np.bincount(form, minlength=len(forms))
+    count = np.bincount(form, minlength=len(forms)).clip(1)
     personal = (before == Cue.ROLE) | (before == Cue.PERSON) | (after == Cue.PERSON)
     impersonal = (before == Cue.THING) | (before == Cue.PLACE) | (after == Cue.THING)
     personal &= ~impersonal

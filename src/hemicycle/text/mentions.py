@@ -15,7 +15,7 @@ Outcome = TypeVar("Outcome")
 # the name as written, and `title` is the key of the title before it, or "".
 COLUMNS = ["article", "start", "end", "form", "title"]
 
-_SHARD_CHARACTERS = 1_500_000
+_SHARD_CHARACTERS = 1_000_000
 
 
 class Recogniser(Protocol):

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -25,13 +25,9 @@ class Cue(IntEnum):
     NUMBER = 5
 
 
-@dataclass(frozen=True)
-class Scan:
-    """The runs of some texts. Arrays have an entry for each place at which a run stands."""
+class Places(NamedTuple):
+    """An entry for each place at which a run stands, with the Cue on either side."""
 
-    texts: int
-    runs: list[str]
-    lower_case: Counter[str]
     article: np.ndarray
     start: np.ndarray
     run: np.ndarray
@@ -39,7 +35,15 @@ class Scan:
     after: np.ndarray
 
 
-_ARRAYS = ("article", "start", "run", "before", "after")
+class Scan(NamedTuple):
+    """The distinct runs of some texts, their other words, and the places of each shard."""
+
+    texts: int
+    runs: list[str]
+    lower_case: Counter[str]
+    places: list[Places]
+
+
 _CAPITAL = (
     "[" + "".join(c for c in map(chr, [*range(0x530), *range(0x1E00, 0x1F00)]) if c.isupper()) + "]"
 )
@@ -104,16 +108,14 @@ def scan(texts: Sequence[str], uncased: tuple[str, ...] = ()) -> Scan:
     article = np.searchsorted(offsets, starts, "right") - 1
     before = [before_cue(gap[gap.rfind(" ", 0, -1) + 1 : -1], 0) for gap in gaps]
     distinct = pa.array(runs, pa.string()).dictionary_encode()
-    return Scan(
-        texts=len(texts),
-        runs=distinct.dictionary.to_pylist(),
-        lower_case=_word_counts(pieces[::3]),
+    places = Places(
         article=article.astype(np.int32),
         start=(starts - offsets[article]).astype(np.int32),
         run=distinct.indices.to_numpy(),
         before=np.array(before, np.int8),
         after=np.array([after_cue(word, 0) for word in pieces[2::3]], np.int8),
     )
+    return Scan(len(texts), distinct.dictionary.to_pylist(), _word_counts(pieces[::3]), [places])
 
 
 def _word_counts(gaps: list[str]) -> Counter[str]:
@@ -126,11 +128,10 @@ def joined(scans: Iterable[Scan]) -> Scan:
     """The scan of all the texts, from those of their shards."""
     index: dict[str, int] = {}
     lower_case: Counter[str] = Counter()
-    parts = [[getattr(scan([]), name) for name in _ARRAYS]]
-    texts = 0
+    places, texts = [], 0
     for part in scans:
         codes = np.array([index.setdefault(run, len(index)) for run in part.runs], np.int32)
-        parts.append([part.article + texts, part.start, codes[part.run], part.before, part.after])
+        places += [p._replace(article=p.article + texts, run=codes[p.run]) for p in part.places]
         lower_case.update(part.lower_case)
         texts += part.texts
-    return Scan(texts, list(index), lower_case, *map(np.concatenate, zip(*parts, strict=True)))
+    return Scan(texts, list(index), lower_case, places)

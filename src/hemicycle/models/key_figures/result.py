@@ -135,5 +135,5 @@ class KeyFiguresResult(Result):
         if group is None:
             raise ModelError(self.run["obstacle"])
         types = json.loads(group.attrs["columns"])
-        columns = {column: group[column].values if group.data_vars else [] for column in types}
-        return pd.DataFrame(columns).astype(types)
+        columns = {column: array.values for column, array in group.data_vars.items()}
+        return pd.DataFrame(columns, columns=list(types)).astype(types)

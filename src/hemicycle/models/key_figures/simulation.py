@@ -62,7 +62,7 @@ def simulate_articles(
 
 
 def _pick(choices: Sequence[str], rng: np.random.Generator) -> str:
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def _story(cast: Sequence[tuple[str, str]], rng: np.random.Generator) -> tuple[str, str]:
