@@ -113,12 +113,13 @@ class Votes:
     @classmethod
     def from_datatree(cls, tree: "xr.DataTree") -> "Votes":
         """The inverse of `to_datatree`."""
+        stored = tree.to_dataset(inherit=False)
         try:
             return cls(
                 members=Network.from_datatree(tree.children["members"]),
-                items=tuple(tree["item_id"].values),
-                choices=tree["choice"].values,
-                item_periods=tree["item_period"].values,
+                items=tuple(stored["item_id"].values),
+                choices=stored["choice"].values,
+                item_periods=stored["item_period"].values,
             )
         except KeyError as error:
             raise StorageError(f"This is not a whole saved set of votes: {error}") from error
@@ -128,7 +129,7 @@ class Votes:
         storage.write(self.to_datatree(), path, overwrite=overwrite)
 
     def __repr__(self) -> str:
-        yeas, nays = (np.count_nonzero(self.choices == choice) for choice in (YEA, NAY))
+        yeas, nays = (int(np.sum(self.choices == choice)) for choice in (YEA, NAY))
         lines = [
             f"Votes of {counted(len(self.nodes), 'member')} on "
             f"{counted(len(self.items), 'roll call')}: {counted(yeas, 'yea')} and "

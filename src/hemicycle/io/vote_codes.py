@@ -1,5 +1,6 @@
 """What the values in a column of votes mean."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -13,6 +14,7 @@ from hemicycle.io.sheets import cell_text
 
 Codes = Mapping[str, object] | str
 
+_NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 _WORDS: dict[str, object] = {
     "yea": "yea,yes,y,aye,yay,for,in favour,in favor,true",
     "nay": "nay,no,n,noe,against,false",
@@ -53,6 +55,8 @@ def _inverted(codes: Mapping[str, object]) -> dict[str, int]:
 
 
 def _key(text: str) -> str:
+    if _NUMBER.fullmatch(text.strip()):
+        return f"{float(text.replace(',', '.')):g}"
     return " ".join(tidy(text).casefold().replace("_", " ").split())
 
 

@@ -1,6 +1,7 @@
 """Wide tables and Voteview's files, brought to the long form that the table reader takes."""
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hemicycle.data.wording import counted, listed
+from hemicycle.data.wording import counted, folded, listed
 from hemicycle.errors import InputError
 from hemicycle.io.column import Column
 from hemicycle.io.delimited import as_utf8
@@ -122,6 +123,11 @@ class ChamberReading(Reading):
         if aside := [sheet.header[place] for place in spare if place not in voting]:
             notes += (f"{sheet.origin}: no votes were read from the columns {listed(aside)}.",)
         rows = np.flatnonzero(np.any([(c.values != "")[c.codes] for c in cells], axis=0))
+        if roles[down] is None and len(set(cells[key].codes[rows])) < len(rows):
+            raise InputError(
+                f"{sheet.origin}: {sheet.header[key]!r} repeats, so it cannot name the members. "
+                "Name the column that does with --columns node=COLUMN."
+            )
         repeated = np.tile(rows, len(voting))
         kept = [place for place in rest if place not in voting]
         votes = [pa.array(cells[place].texts()[rows], pa.string()) for place in voting]
@@ -154,7 +160,10 @@ class ChamberReading(Reading):
                 f"{file.name}, line {faulty.idxmax() + 1}: a line of an .ord file has an ICPSR id "
                 f"in columns 4 to 8, and from column 37 a digit a vote ({width:,} on most lines)."
             )
-        names, states = lines.str[25:_ORD_HEADER].str.strip(), lines.str[12:19].str.strip()
+        names, states = (
+            lines.str[25:_ORD_HEADER].str.split().str.join(" "),
+            lines.str[12:19].str.strip(),
+        )
         shared = states.groupby(names).transform("nunique") > 1
         members = pd.DataFrame(
             {
@@ -170,6 +179,17 @@ class ChamberReading(Reading):
             cast_code=np.frombuffer("".join(votes).encode(), np.uint8) - ord("0"),
         )
         return sheet_from_frame(file.name, long)._replace(notes=notes)
+
+
+def alike_ids(ids: Iterable[str]) -> list[str]:
+    """A note if some ids differ only in case, accents, spacing or punctuation."""
+    spellings = defaultdict(list)
+    for id in ids:
+        spellings[folded(id)].append(id)
+    alike = [name for key, names in spellings.items() if key and len(names) > 1 for name in names]
+    return [f"Some ids look alike: {listed(alike)}. Join any that are one with --aliases."] * bool(
+        alike
+    )
 
 
 def _data_frames(value: object, name: str) -> Iterator[tuple[str, pd.DataFrame]]:

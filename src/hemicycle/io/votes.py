@@ -17,7 +17,7 @@ from hemicycle.io.sheets import header_key
 from hemicycle.io.table import Source, Sources
 from hemicycle.io.timeline import WHOLE, Timeline, period_column, table_timeline
 from hemicycle.io.vote_codes import Codes, read_choices
-from hemicycle.io.vote_formats import VOTES, ChamberReading
+from hemicycle.io.vote_formats import VOTES, ChamberReading, alike_ids
 
 _POOLING_WORDS = {"assembly", "chamber", "congress", "legislature", "parliament", "session", "term"}
 
@@ -98,12 +98,12 @@ def draft_votes(
         "pairs of a member and a vote",
         "Choose one chamber or term with --where.",
     )
-    reading.notes += _pooled_terms(table, item)
+    reading.notes += _pooled_terms(table, item) + alike_ids(roster.nodes)
     choices = np.zeros((len(roster.nodes), len(items)), np.int8)
     choices[member, item] = choice
     if (choices[member, item] != choice).any():
         _refuse_conflict(table, member, item, choices[member, item] != choice)
-    if repeats := len(choice) - np.count_nonzero(choices):
+    if repeats := len(choice) - int(np.count_nonzero(choices)):
         reading.notes.append(f"Merged {counted(repeats, 'repeated vote')}.")
 
     if roster.table is not None and roster.table.has_column(USUAL_SCORE):

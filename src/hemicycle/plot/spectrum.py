@@ -42,8 +42,8 @@ class _Groups:
     ) -> None:
         for group in groups.value_counts().index:
             inside = (groups == group).to_numpy()
-            style = {"color": self.colours[group], "marker": self.markers[group]}
-            axes.scatter(x[inside], y[inside], size, linewidths=0, zorder=3, **style)
+            colour, marker = self.colours[group], self.markers[group]
+            axes.scatter(x[inside], y[inside], size, colour, marker=marker, lw=0, zorder=3)
             self.drawn.add(group)
 
     def legend(self, figure: Figure, more: dict[str, Artist] | None = None) -> None:
@@ -69,10 +69,11 @@ def spectrum(result: "SpectrumResult") -> Figure:
     for axes, basis in zip(grid, result.bases[::-1], strict=True):
         members = result.positions(basis)
         position = members["position"]
-        stack = ((position - position.min()) / (np.ptp(position) or 1) * _STACKS).round()
+        width = (np.ptp(position) or 1) / _STACKS
+        stack = (position / width).round()
         height = members.sort_values("group").groupby(stack).cumcount().sort_index() + 1
         top = max(height.max(), 12)
-        groups.scatter(axes, members["group"], position, height, np.clip(300 / top, 5, 20))
+        groups.scatter(axes, members["group"], stack * width, height, np.clip(300 / top, 5, 20))
         axes.set(ylim=(0, 1.08 * top), ylabel="Members" if basis == "votes" else "Accounts")
         axes.set_xlabel(f"Position by {basis_name(basis)}")
         axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
@@ -130,7 +131,7 @@ def spectrum_map(result: "SpectrumResult", basis: str | None = None) -> Figure:
     members, groups = result.positions(basis or result.bases[0]), _Groups(result)
     if "position_2" not in members:
         raise ModelError("A map needs two axes. Fit with dimensions=2.")
-    figure, axes = one_panel(4.4)
+    figure, axes = one_panel(4.6, 5.2)
     x, y = members["position"], members["position_2"]
     groups.scatter(axes, members["group"], x, y)
     axes.set(xlabel="First axis", ylabel="Second axis")

@@ -1,6 +1,6 @@
 """Figures of an audience. They show counts of followers, and never one follower."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
@@ -29,7 +29,7 @@ def partisanship(result: "SpectrumResult") -> Figure:
     figure, axes = one_panel(3.2)
     band = axes.axhspan(-1, 1, color=FAINT, lw=0, zorder=0)
     axes.axhline(0, color=MUTED, lw=0.7)
-    style = {"color": BLUE, "alpha": 0.55, "linewidths": 0}
+    style: dict[str, Any] = {"color": BLUE, "alpha": 0.55, "linewidths": 0}
     axes.scatter(table["degree"], table["z"], area(table["followers"].to_numpy()), **style)
     axes.set(xlabel="Accounts followed that have a party (k)", ylabel="Partisanship, Z(k)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -29,7 +29,6 @@ _STATISTICS = {
     "mean": "Mean position of a follower",
     "median": "Median position of a follower",
     "minority_share": "Share on the smaller group's side",
-    "accounts_mean": "Mean position of an account",
     "divide": "Midpoint between the two largest groups",
 }
 
@@ -158,7 +157,7 @@ def _audience(result: "SpectrumResult", record: dict[str, Any]) -> Section:
         drivers += "mean account."
     statistics = result.table("audience").replace({"statistic": _STATISTICS})
     blocks: list[Block] = [
-        Table(statistics, "The audience, with 95% intervals"),
+        Table(statistics, "The audience, with 95% intervals. The mean account is at 0."),
         Table(result.table("drivers").head(_MOST_LISTED).drop(columns="node"), drivers),
         Chart("degrees", degree_distributions(result), "Degrees, on logarithmic axes."),
     ]

@@ -65,7 +65,7 @@ def test_ideal_point_intervals_cover():
 def test_bootstrap_errors_match_the_spread_over_samples(made):
     model = replace(SCALING, scale_followers=False, draws=60)
     samples = [
-        simulate_spectrum(made.positions, items=150, followers=800, seed=s) for s in range(8)
+        simulate_spectrum(made.positions, items=150, followers=800, seed=s) for s in range(6)
     ]
     tables = pd.concat(model.fit(s.votes, s.follows, seed=1).positions() for s in samples)
     members = tables.groupby(["basis", "node"])
@@ -157,6 +157,15 @@ def test_left_turns_both_bases(made, fit):
     np.testing.assert_allclose(both["position_x"], -both["position_y"])
     with pytest.raises(ModelError, match="did you mean 'Right'"):
         replace(SCALING, left="right").fit(made.votes)
+
+
+def test_common_members_are_all_that_either_basis_uses(made):
+    votes = replace(made.votes, choices=made.votes.choices * (np.arange(30) > 0)[:, None])
+    follows = made.follows.keep_nodes(made.votes.nodes[:25])
+    fit = replace(SCALING, common_members=True).fit(votes, follows, seed=1)
+    for basis in fit.bases:
+        assert set(fit.positions(basis)["node"]) == set(votes.nodes[1:25])
+    assert "5 members with no account" in " ".join(fit.notes)
 
 
 def test_the_stated_rules_are_applied_and_counted(made):

@@ -69,6 +69,7 @@ def recoded(*values):
         (pd.concat([LONG, LONG[:1]]), {}),
         (recoded("Aye", " NO", "Present", "Not Voting"), {}),
         (recoded(1, 6, 7, 9), {}),
+        (recoded("1E+00", "6,00", "07", "9"), {}),
         (recoded(2.0, 5.0, 8.0, 9.0), {"codes": "voteview"}),
         (recoded(1, 2, 3, 5), {"codes": {"yea": 1, "nay": 2, "abstain": 3, "absent": "4..5"}}),
         (
@@ -141,6 +142,7 @@ def test_ones_and_zeros_are_read_aloud():
         (LONG, {"codes": {"yes": "Za"}}, "--codes takes"),
         (LONG, {"codes": {"yea": "x", "nay": "X"}}, "two meanings"),
         (WIDE, {}, "give --wide"),
+        (WIDE.drop(columns="node"), {"wide": True}, "'party' repeats"),
         (LONG[:0], {}, "no rows"),
         (LONG.assign(item="1", day=range(5)), {}, "'007' votes in two ways.*differ in 'day'"),
     ],
@@ -195,6 +197,11 @@ def test_a_follower_is_never_taken_for_an_account():
         ["x", "follower:2"],
     ]
     assert network.notes == ["Merged 1 repeated follow."]
+
+
+def test_ids_that_may_be_one_are_pointed_out():
+    table = pd.DataFrame({"follower": [1, 2, 3], "node": ["SenReid", "senreid", "x"]})
+    assert "look alike: 'SenReid', 'senreid'" in hc.read_follows(table).notes[0]
 
 
 def test_each_nodes_table_and_option_finds_its_own_file(write):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from hemicycle.models.spectrum.job import FEWEST_MEMBERS
 if TYPE_CHECKING:
     from hemicycle.models.spectrum.result import SpectrumResult
 
-    Ordering = SpectrumResult | pd.DataFrame | pd.Series | Mapping[object, float]
+    Ordering: TypeAlias = SpectrumResult | pd.DataFrame | pd.Series | Mapping[object, float]
 
 OVERALL = "(all)"
 
@@ -146,4 +146,4 @@ def _estimate(first: np.ndarray, second: np.ndarray) -> dict[str, float]:
     if se > 0 and abs(tau) < 1:
         margin = stdtrit(len(first) - 1, 0.975) * se / (1 - tau**2)
         lower, upper = np.tanh(np.arctanh(tau) + np.array([-margin, margin]))
-    return {"members": len(first), "tau": tau, "se": se, "lower": lower, "upper": upper}
+    return {"members": len(first), "tau": tau, "se": se or np.nan, "lower": lower, "upper": upper}

@@ -98,7 +98,7 @@ def _statistics(
         name: (value, value - margin, value + margin)
         for (name, value), margin in zip(estimates.items(), margins, strict=True)
     }
-    points = {"median": np.median(positions), "accounts_mean": accounts.positions[:, 0].mean()}
+    points = {"median": np.median(positions)}
     if sides:
         rows["minority_share"] = tuple(np.clip(rows["minority_share"], 0, 1))
         points["divide"] = divide
@@ -133,7 +133,7 @@ def _drivers(
             stays = degrees[own] > 1
             after = np.count_nonzero(stays & (leans[own] > (place - divide) * direction))
             change = after - np.count_nonzero(leans[own] > 0)
-            without.append((total + change) / max(len(leans) - np.count_nonzero(~stays), 1))
+            without.append((total + change) / max(len(leans) - int(np.sum(~stays)), 1))
         table["minority_share_without"] = without
     toward_audience = np.sign(table["pull"].sum()) * table["pull"]
     return table.iloc[np.argsort(-toward_audience, kind="stable")].reset_index(drop=True)

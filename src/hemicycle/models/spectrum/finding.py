@@ -143,9 +143,9 @@ def _audience(result: "SpectrumResult", record: dict[str, Any]) -> str:
     (larger, smaller), sizes = record["sides"], record["side_sizes"]
     share = audience.loc["minority_share"]
     text += (
-        f" {share['estimate']:.0%} of followers ({share['lower']:.0%} to {share['upper']:.0%}) "
-        f"stand on the side of {smaller}, which has {sizes[1]:,.0f} {record['sides_by']} to "
-        f"{sizes[0]:,.0f} for {larger}"
+        f" Of the followers, {share['estimate']:.0%} (95% interval {share['lower']:.0%} to "
+        f"{share['upper']:.0%}) stand on the side of {smaller}, which has {sizes[1]:,.0f} "
+        f"{record['sides_by']} to {sizes[0]:,.0f} for {larger}"
     )
     if round(sizes[0]) == round(sizes[1]):
         return text + ", so neither is the minority."

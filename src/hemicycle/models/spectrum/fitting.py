@@ -20,6 +20,7 @@ from hemicycle.data.wording import listed, with_near_matches
 from hemicycle.errors import ModelError
 from hemicycle.models.spectrum.agreement import Agreement, compare, score_table
 from hemicycle.models.spectrum.audience import describe_audience
+from hemicycle.models.spectrum.finding import trusted
 from hemicycle.models.spectrum.from_follows import place_by_follows
 from hemicycle.models.spectrum.from_votes import place_by_votes
 from hemicycle.models.spectrum.job import FEWEST_MEMBERS, Job
@@ -30,6 +31,7 @@ from hemicycle.tasks import random_stream
 if TYPE_CHECKING:
     from hemicycle.models.spectrum.model import Spectrum
 
+_FEWEST_IN_A_PERIOD = 10  # roll calls or followers
 _BASES = ("votes", "follows")
 
 
@@ -147,7 +149,9 @@ def _beside(accounts: Placement, voters: Placement, left: str | None) -> Placeme
     if len(accounts.shared_with(voters)[0]) < FEWEST_MEMBERS:
         named = accounts.members[["node", "label", "group"]].eq(left).any(axis=None)
         return accounts.oriented(left if named else None)
-    return accounts.facing(voters).noting(orientation="The axis faces the same way as the votes'.")
+    return accounts.facing(voters).noting(
+        orientation="The axis faces the same way as that by votes."
+    )
 
 
 def _over_periods(
@@ -160,15 +164,20 @@ def _over_periods(
             own = place(index)
         except ModelError:
             own = None
-        if own and own.record.get("converged", True) and len(own.shared_with(pooled)[0]) > 2:
+        if own and _stands_alone(own, pooled):
             tables.append(_with_basis(basis, own.aligned_to(pooled).table()))
             tables[-1].insert(1, "time", period.label)
         else:
             failed.append(period.label)
     if failed:
-        note = f"These periods hold too little for a spectrum of their own: {listed(failed, 12)}."
+        note = f"These periods show no spectrum of their own: {listed(failed, 12)}."
         pooled = pooled.noting(notes=[*pooled.record["notes"], note])
     return pooled, tables
+
+
+def _stands_alone(own: Placement, pooled: Placement) -> bool:
+    enough = own.record["units"] >= _FEWEST_IN_A_PERIOD
+    return enough and trusted(own.record) and len(own.shared_with(pooled)[0]) >= FEWEST_MEMBERS
 
 
 def _with_basis(basis: str, table: pd.DataFrame) -> pd.DataFrame:

@@ -35,14 +35,14 @@ def place_by_follows(
     accounts = np.flatnonzero(network.is_actor & network.present[periods].any(axis=0))
     if job.only is not None:
         common = np.array([network.nodes[account] in job.only for account in accounts], bool)
-        if others := np.count_nonzero(~common):
+        if others := int(np.sum(~common)):
             notes.append(f"Left out {counted(others, 'account')} not placed by votes.")
         accounts = accounts[common]
     layers = [network.ties[index][accounts] != 0 for index in periods]
     audiences = sum(layers[1:], layers[0])
     degrees = np.bincount(audiences.indices, minlength=len(network.nodes))
     followers = np.flatnonzero(degrees >= model.min_follows)
-    if few := np.count_nonzero(degrees) - len(followers):
+    if few := int(np.count_nonzero(degrees)) - len(followers):
         notes.append(
             f"Left out {counted(few, 'follower')} of fewer than {model.min_follows} accounts."
         )
@@ -86,9 +86,8 @@ def place_by_follows(
         "units": len(followers),
         "eigenvalue_shares": shares.tolist(),
         "notes": notes + _separate_audiences(counts[:, :-1], members),
+        **structure_in_follows(matrix, model.dissimilarity, job.rng),
     }
-    if period is None:
-        record |= structure_in_follows(matrix, model.dissimilarity, job.rng)
     placement = Placement(members, positions, resampled.draws, record)
     return placement, Following(followers, matrix, resampled.blocks, resampled.weights)
 

@@ -71,9 +71,8 @@ def place_by_votes(job: Job, votes: Votes, period: int | None = None) -> Placeme
         selection.drop(~selection.members["node"].isin(job.only).to_numpy(), "with no account")
     place = _by_ideal_points if job.model.method == "ideal_points" else _by_nays
     placement = place(job, selection)
-    if period is None:
-        placement = placement.noting(**structure_in_votes(selection.yeas(), job.rng))
-    return placement.noting(notes=selection.notes, seats=seats.to_dict())
+    structure = structure_in_votes(selection.yeas(), job.rng)
+    return placement.noting(**structure, notes=selection.notes, seats=seats.to_dict())
 
 
 def _by_ideal_points(job: Job, selection: _Selection) -> Placement:
@@ -90,7 +89,7 @@ def _by_ideal_points(job: Job, selection: _Selection) -> Placement:
     if contested.any():
         selection.drop(cast < least, f"with fewer than {least} yeas and nays on the rest")
     yeas = selection.yeas()
-    job.check_size(*yeas.shape, "contested vote", selection.notes)
+    job.check_size(len(yeas), yeas.shape[1], "contested vote", selection.notes)
     _check_connected(~np.isnan(yeas), selection.members)
     job.progress(Step("Fitting ideal points"))
     fit = fit_ideal_points(yeas, model.dimensions)
@@ -138,7 +137,7 @@ def _by_nays(job: Job, selection: _Selection) -> Placement:
     model, notes = job.model, selection.notes
     selection.drop(~(selection.choices == NAY).any(axis=1), "who never voted nay")
     nays, seated = selection.choices == NAY, selection.choices != UNSEATED
-    if unopposed := np.count_nonzero(~nays.any(axis=0)):
+    if unopposed := int(np.sum(~nays.any(axis=0))):
         notes.append(f"No nay was cast on {counted(unopposed, 'roll call')}, which play no part.")
     # Any two who each sat for more than half of the votes have some in common.
     core = 2 * seated.sum(axis=1) > seated.shape[1]

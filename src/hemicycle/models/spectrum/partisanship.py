@@ -25,14 +25,14 @@ def null_moments(degree: int, sizes: np.ndarray, null: str) -> tuple[float, floa
         chance = _count_chances(degree, size, sizes.sum(), null)
         # These terms sum to D as well, and none is negative, so nothing cancels.
         term = kl_div(np.arange(len(chance)) / degree, share)
-        mass, first, second = (
-            sum(np.convolve(left, right)[: degree + 1] for left, right in products)
-            for products in (
-                [(mass, chance)],
-                [(first, chance), (mass, chance * term)],
-                [(second, chance), (first, 2 * chance * term), (mass, chance * term**2)],
-            )
-        )
+        weighted, kept = chance * term, slice(degree + 1)
+        second = (
+            np.convolve(second, chance)
+            + 2 * np.convolve(first, weighted)
+            + np.convolve(mass, weighted * term)
+        )[kept]
+        first = (np.convolve(first, chance) + np.convolve(mass, weighted))[kept]
+        mass = np.convolve(mass, chance)[kept]
     mean, square = first[degree] / mass[degree], second[degree] / mass[degree]
     variance = square - mean**2
     return float(mean), float(np.sqrt(variance)) if variance > 1e-12 * square + 1e-28 else 0.0

@@ -59,7 +59,7 @@ class Placement:
         """Shift, turn and stretch, so that shared members have the other's centre and spread."""
         own, theirs = self.shared_with(other)
         centre, target = own.mean(axis=0), theirs.mean(axis=0)
-        stretch = np.linalg.norm(theirs - target) / max(np.linalg.norm(own - centre), 1e-12)
+        stretch = np.linalg.norm(theirs - target) / (np.linalg.norm(own - centre) or 1.0)
         matrix = stretch * best_rotation(own - centre, theirs - target)
         return self.mapped(matrix, target - centre @ matrix)
 
