@@ -13,7 +13,7 @@ from hemicycle.io.records import Table
 from hemicycle.io.roster import Roster
 from hemicycle.io.table import Layout, Source, Sources
 from hemicycle.io.timeline import WHOLE, period_column, table_timeline
-from hemicycle.io.vote_formats import ChamberReading, alike_ids
+from hemicycle.io.vote_formats import ChamberReading
 
 FOLLOWS = Layout(
     "follows",
@@ -69,7 +69,6 @@ def draft_follows(roster: Roster, table: Table, period: str | None) -> Callable[
     notes += timeline.notes
     accounts, followers, when = table["node"].ids(), table["follower"].ids(), timeline.rows[0]
     (account,) = roster.enrol([accounts], isolates=False)
-    notes += alike_ids(roster.nodes)
     fields = roster.fields(timeline.periods, (table, when, account))
     roster.check_present(accounts, when, account, fields)
     uses = Entries(when, account, followers.codes, np.ones(len(table), bool))

@@ -1,7 +1,6 @@
 """Wide tables and Voteview's files, brought to the long form that the table reader takes."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hemicycle.data.wording import counted, folded, listed
+from hemicycle.data.wording import counted, listed
 from hemicycle.errors import InputError
 from hemicycle.io.column import Column
 from hemicycle.io.delimited import as_utf8
@@ -179,17 +178,6 @@ class ChamberReading(Reading):
             cast_code=np.frombuffer("".join(votes).encode(), np.uint8) - ord("0"),
         )
         return sheet_from_frame(file.name, long)._replace(notes=notes)
-
-
-def alike_ids(ids: Iterable[str]) -> list[str]:
-    """A note if some ids differ only in case, accents, spacing or punctuation."""
-    spellings = defaultdict(list)
-    for id in ids:
-        spellings[folded(id)].append(id)
-    alike = [name for key, names in spellings.items() if key and len(names) > 1 for name in names]
-    return [f"Some ids look alike: {listed(alike)}. Join any that are one with --aliases."] * bool(
-        alike
-    )
 
 
 def _data_frames(value: object, name: str) -> Iterator[tuple[str, pd.DataFrame]]:

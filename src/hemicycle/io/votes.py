@@ -17,7 +17,7 @@ from hemicycle.io.sheets import header_key
 from hemicycle.io.table import Source, Sources
 from hemicycle.io.timeline import WHOLE, Timeline, period_column, table_timeline
 from hemicycle.io.vote_codes import Codes, read_choices
-from hemicycle.io.vote_formats import VOTES, ChamberReading, alike_ids
+from hemicycle.io.vote_formats import VOTES, ChamberReading
 
 _POOLING_WORDS = {"assembly", "chamber", "congress", "legislature", "parliament", "session", "term"}
 
@@ -98,7 +98,7 @@ def draft_votes(
         "pairs of a member and a vote",
         "Choose one chamber or term with --where.",
     )
-    reading.notes += _pooled_terms(table, item) + alike_ids(roster.nodes)
+    reading.notes += _pooled_terms(table, item)
     choices = np.zeros((len(roster.nodes), len(items)), np.int8)
     choices[member, item] = choice
     if (choices[member, item] != choice).any():

@@ -199,11 +199,6 @@ def test_a_follower_is_never_taken_for_an_account():
     assert network.notes == ["Merged 1 repeated follow."]
 
 
-def test_ids_that_may_be_one_are_pointed_out():
-    table = pd.DataFrame({"follower": [1, 2, 3], "node": ["SenReid", "senreid", "x"]})
-    assert "look alike: 'SenReid', 'senreid'" in hc.read_follows(table).notes[0]
-
-
 def test_each_nodes_table_and_option_finds_its_own_file(write):
     paths = [write("v.csv", VOTEVIEW)], [write("f.csv", "fan,node\nu,Byrd\nu,News\n")]
     accounts = write("accounts.csv", "node,group,score\nByrd,D,1\nNews,,2\n")

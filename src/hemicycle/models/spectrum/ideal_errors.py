@@ -12,13 +12,20 @@ from scipy import linalg
 
 from hemicycle.engine.alignment import best_rotation
 from hemicycle.models.spectrum.eigen import leading_eigenpairs
-from hemicycle.models.spectrum.ideal_points import IdealPoints, Likelihood, prior_precision, settle
+from hemicycle.models.spectrum.ideal_points import (
+    Beliefs,
+    IdealPoints,
+    Likelihood,
+    prior_precision,
+    settle,
+)
 from hemicycle.models.spectrum.job import Job
 from hemicycle.progress import Step
 from hemicycle.tasks import fan_out
 
 REFITS = 16
 _COLLECTIVE_MODES = 3  # for each dimension; bias outside them cannot be told from noise
+_FEW_MEMBERS = 40
 _TOLERANCE, _MOST_SWEEPS = 0.01, 60
 
 
@@ -72,8 +79,26 @@ def error_factor(yeas: np.ndarray, fit: IdealPoints) -> np.ndarray:
 def _refit_error(missing: np.ndarray, fit: IdealPoints, rng: np.random.Generator) -> np.ndarray:
     """How far a fit lands from the truth, in a chamber where this fit is the truth."""
     truth = fit.positions / np.maximum(fit.positions.std(axis=0), 1e-9)
-    predictor = (fit.votes.mean[:, 0] + truth @ fit.votes.mean[:, 1:].T).astype(np.float32)
+    votes = _decisive(fit.votes, rng) if len(truth) < _FEW_MEMBERS else fit.votes.mean
+    predictor = (votes[:, 0] + truth @ votes[:, 1:].T).astype(np.float32)
     yeas = (np.tanh(predictor / 2) > 2 * rng.random(missing.shape, np.float32) - 1).astype("f4")
     yeas[missing] = np.nan
-    refit = settle(Likelihood(yeas), fit.members, fit.votes, _TOLERANCE, _MOST_SWEEPS).positions
+    divided = (yeas == 0).any(axis=0) & (yeas == 1).any(axis=0)
+    divided |= not divided.any()  # a tiny chamber may come out unanimous throughout
+    start = Beliefs(*(part[divided] for part in fit.votes))
+    refit = settle(
+        Likelihood(yeas[:, divided]), fit.members, start, _TOLERANCE, _MOST_SWEEPS
+    ).positions
     return refit @ best_rotation(refit, truth) - truth
+
+
+def _decisive(votes: Beliefs, rng: np.random.Generator) -> np.ndarray:
+    """Votes from the posterior, with the weak ones made as steep as the average.
+
+    A few members cannot tell a weak vote from a sharp one with a stray voter. The normal prior
+    expects many weak ones, so this is the truth under which it misleads most.
+    """
+    noise = rng.standard_normal(votes.mean.shape)
+    drawn = votes.mean + np.einsum("nij,nj->ni", np.linalg.cholesky(votes.covariance), noise)
+    squares = np.einsum("nii->n", votes.moments()[:, 1:, 1:])
+    return drawn * np.sqrt(np.maximum(squares.mean() / squares, 1.0))[:, None]
