@@ -27,7 +27,7 @@ MOST_PANELS = 12
 # Not the groups' colours, since neither a regime nor a block is a group.
 _COLOURS = (*PALETTE[6:], *PALETTE[2:6])
 _BANDS = ("#c9d6e8", "#f0dfb8")
-_MOST_LINES, _NAMED_POINTS, _MOST_NAMED_ROWS = 300, 6, 32
+_MOST_LINES, _NAMED_POINTS, _MOST_NAMED_ROWS = 300, 3, 32
 
 
 @styled
@@ -96,7 +96,7 @@ def regime_maps(result: "HMTMResult") -> Figure:
         own = own.assign(reach=np.hypot(own["x1"], own["x2"])).sort_values("reach", ascending=False)
         # The outermost of each block first, so that every block gets a name.
         own = own.iloc[np.argsort(own.groupby("block").cumcount().to_numpy(), kind="stable")]
-        named = own.head(_NAMED_POINTS * (2 if len(grid) == 1 else 1))
+        named = own.head(_NAMED_POINTS * {1: 4, 2: 2, 4: 2}.get(len(grid), 1))
         label_points(axes, zip(named["x1"], named["x2"], named["label"], strict=True), size=7)
     return figure
 
@@ -120,7 +120,7 @@ def regime_networks(result: "HMTMResult") -> Figure:
         bar.ax.tick_params(labelsize=7)
         bar.ax.set_frame_on(False)
         axes.set(xticks=[], yticks=[], frame_on=False)
-        if len(order) <= _MOST_NAMED_ROWS and len(grid) <= 4 and index % 2 == 0:
+        if len(order) <= _MOST_NAMED_ROWS and len(grid) in (1, 2, 4) and index % 2 == 0:
             names = [shortened(network.labels[node], 18) for node in order]
             axes.set_yticks(range(len(order)), names, size=5.5 if len(grid) > 1 else 7)
             axes.tick_params(length=0)
@@ -169,6 +169,7 @@ def break_diagnostics(result: "HMTMResult") -> Figure:
         axes.margins(y=0.12)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.locator_params(axis="y", nbins=4)
+        axes.yaxis.set_major_formatter(lambda value, _: f"{value:z,.10g}".replace("-", "−"))
         axes.grid(axis="y")
     figure.supxlabel("Number of breaks")
     return figure

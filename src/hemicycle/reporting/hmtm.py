@@ -105,7 +105,7 @@ def structure_section(result: "HMTMResult") -> Section:
     if len(ties):
         ties["tie"] = ties["source_label"] + " – " + ties["target_label"]
         shown = ties.groupby("regime").head(5)[["regime", "tie", "mean_tie", "mean_tie_elsewhere"]]
-        caption = "The ties that most set each regime apart, allowing for degree and volume."
+        caption = "The ties that most set each regime apart, allowing for each period's volume."
         blocks.append(Table(shown, caption, folded=len(shown) > 20))
     if len(changes):
         surest = changes.nlargest(_MOST_LISTED, "probability").sort_index()
@@ -132,7 +132,9 @@ def choice_section(result: "HMTMResult") -> Section:
         "How many breaks",
         [
             Chart("break_diagnostics", break_diagnostics(result), caption),
-            Table(counts, "Each number of breaks, and the periods in which its regimes would begin."),
+            Table(
+                counts, "Each number of breaks, and the periods in which its regimes would begin."
+            ),
             sampled.summary_table(result, [glossary]),
         ],
     )

@@ -43,6 +43,9 @@ def _headline(result: "HMTMResult", regimes: pd.DataFrame) -> str:
     model, breaks = result.model, result.breaks()
     chances, count = result.break_counts()["probability"].to_numpy(), len(regimes) - 1
     places = in_series([_place(breaks, row) for row in np.flatnonzero(breaks["selected"])])
+    chosen = breaks[breaks["selected"]]
+    if count > 1 and chosen["probability"].min() > 0.99:
+        places = f"{in_series(chosen['time'].tolist())} (each with {probability(1)})"
     if model.breaks == "auto" and not model.breaks_at:
         whole = span(regimes["first"].iloc[0], regimes["last"].iloc[-1])
         verdict = (
@@ -59,7 +62,7 @@ def _headline(result: "HMTMResult", regimes: pd.DataFrame) -> str:
             text += f" The next likeliest is {_number(rival)} ({probability(chances[rival])})."
         return text
     if model.breaks_at:
-        text = f"The breaks were given. The data's own support for each is in brackets: {places}."
+        text = f"The breaks were given. With the data's own support for each, they are {places}."
     else:
         text = f"The model was set to {_number(count)}." + f" A new regime began in {places}." * (
             count > 0

@@ -84,7 +84,7 @@ class Fitting:
             "periods": self._periods(partitions, count, starts),
             "partitions": self._partitions(partitions, count, seed),
             "latent": self._latent(maps, segments, plan.chains),
-            "ties": distinctive_ties(self.network, self.layers, regimes),
+            "ties": distinctive_ties(self.network, self.layers, segments),
         }
 
     def _segments(self, starts: list[int]) -> list[Segment]:

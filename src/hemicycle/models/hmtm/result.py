@@ -145,7 +145,7 @@ class HMTMResult(SampledResult):
     def distinctive_ties(self) -> pd.DataFrame:
         """For each regime, the pairs that are most above their level in the other regimes.
 
-        `excess` is on the corrected scale, and the two means are in the data's own units.
+        `excess` allows for each period's volume, and the two means are in the data's own units.
         """
         ties = pd.DataFrame({name: array.values for name, array in self.tree["ties"].items()})
         nodes, labels = np.array(self.network.nodes, object), np.array(self.network.labels, object)
