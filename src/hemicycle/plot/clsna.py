@@ -1,6 +1,6 @@
 """Figures of the forces in a CLSNA fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from hemicycle.errors import ModelError
 from hemicycle.inference.diagnostics import interval
 from hemicycle.inference.draws import Quantity, quantity
-from hemicycle.plot.colours import BETWEEN, INK, MUTED, group_colours, group_markers
-from hemicycle.plot.labels import legend_above, shortened, time_axis
+from hemicycle.plot.colours import BETWEEN, INK, MUTED
+from hemicycle.plot.key import Key
+from hemicycle.plot.labels import legend_above, row_axis, shortened, time_axis
 from hemicycle.plot.style import one_panel, panels, styled
 
 if TYPE_CHECKING:
@@ -35,8 +36,8 @@ def _title(force: Quantity) -> str:
     return " toward ".join(groups) or "between groups"
 
 
-def _colour(force: Quantity, groups: Sequence[str]) -> str:
-    return group_colours(groups)[force.labels[0][1]] if force.labels else BETWEEN
+def _colour(force: Quantity, key: Key) -> str:
+    return key.colour(force.labels[0][1]) if force.labels else BETWEEN
 
 
 @styled
@@ -46,18 +47,15 @@ def forces(result: "CLSNAResult", truth: Mapping[str, float] | None = None) -> F
     The mean is hollow where the 95% interval spans zero. `truth` marks known values, by their
     names in the summary.
     """
-    stretches, names = result.stretches(), _forces(result)
+    stretches, names, key = result.stretches(), _forces(result), Key(result.network)
     figure, grid = panels(len(stretches), 3, 0.36 * len(names) + 0.5, sharex=True, sharey=True)
     for axes, (label, stretch) in zip(grid, stretches.items(), strict=True):
         axes.axvline(0, color=MUTED, lw=0.8)
         for row, force in enumerate(names):
-            _draw_interval(axes, row, stretch[force], _colour(force, result.network.groups))
-        axes.set_yticks(range(len(names)), map(_title, names))
-        axes.set(ylim=(len(names) - 0.4, -0.6), title=label if len(stretches) > 1 else "")
-        axes.tick_params(left=False)
-        axes.spines["left"].set_visible(False)
+            _draw_interval(axes, row, stretch[force], _colour(force, key))
+        row_axis(axes, list(map(_title, names)))
+        axes.set_title(label if len(stretches) > 1 else "")
         axes.locator_params(axis="x", nbins=max(8 // len(stretches), 4))
-        axes.grid(axis="x")
     if truth:
         values = [truth.get(force.name, np.nan) for force in names]
         (marks,) = grid[0].plot(values, np.arange(len(names)) - 0.25, "v", color=INK, mfc="none")
@@ -77,16 +75,16 @@ def _draw_interval(axes: Axes, row: int, draws: np.ndarray, colour: str) -> None
 def _over_time(result: "CLSNAResult", names: list[Quantity]) -> tuple[Figure, Axes, list[Any]]:
     """Means and intervals side by side, from the second period: the first has no past."""
     figure, axes = one_panel(3.0)
-    table = result.by_period()
+    table, key = result.by_period(), Key(result.network)
     times = np.array(list(time_axis(axes, result.network.periods).values()))
     step = min(0.14, 0.7 / len(names)) * np.diff(times).min()
     lines = []
     for index, name in enumerate(names):
         rows = table[table["parameter"] == name.name].iloc[1:]
         places = times[1:] + step * (index - (len(names) - 1) / 2)
-        colour = _colour(name, result.network.groups)
+        colour = _colour(name, key)
         axes.vlines(places, rows["lower"], rows["upper"], color=colour, lw=1.4)
-        marker = group_markers(result.network.groups)[name.labels[-1][1]] if name.labels else "D"
+        marker = key.marker(name.labels[-1][1]) if name.labels else "D"
         lines += axes.plot(places, rows["mean"], color=colour, lw=0.6, marker=marker, ms=4.5)
     axes.grid(axis="y")
     return figure, axes, lines

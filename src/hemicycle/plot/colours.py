@@ -44,10 +44,3 @@ def group_colours(groups: Sequence[str]) -> dict[str, str]:
 def group_markers(groups: Sequence[str]) -> dict[str, str]:
     """A marker for each group, so that a figure survives printing in grey."""
     return dict(zip(groups, cycle(MARKERS))) | dict.fromkeys(NOT_GROUPS, "o")
-
-
-def pair_colours(groups: Sequence[str]) -> dict[str, str]:
-    """Colours for the `pair` column of densities and distances."""
-    colours = group_colours(groups)
-    within = {f"within {group}": colours[group] for group in groups}
-    return within | {"between groups": BETWEEN, "overall": NO_GROUP}

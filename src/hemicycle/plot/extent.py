@@ -12,11 +12,11 @@ _MARGIN = 1.08
 
 
 def with_ties(positions: pd.DataFrame, network: Network) -> pd.DataFrame:
-    """The positions, with the number of `ties` that each node has in its period."""
+    """The positions, with the number of `ties` that each node has in its period, and `is_item`."""
     ties = np.array([(abs(layer) + abs(layer).T).count_nonzero(axis=1) for layer in network.ties])
     period = pd.Index([period.label for period in network.periods]).get_indexer(positions["time"])
     node = pd.Index(network.nodes).get_indexer(positions["node"])
-    return positions.assign(ties=ties[period, node])
+    return positions.assign(ties=ties[period, node], is_item=~network.is_actor[node])
 
 
 def core_limits(positions: pd.DataFrame, columns: list[str], *, core: bool = True) -> np.ndarray:

@@ -13,6 +13,7 @@ from hemicycle.data.groups import UNKNOWN_LABEL
 from hemicycle.data.periods import Period, period_times
 
 _INCHES_PER_CHARACTER = 0.085
+_BACKING = {"boxstyle": "square,pad=0.1", "facecolor": "white", "alpha": 0.65, "linewidth": 0}
 _OFFSETS = [(x * reach, y * reach) for reach in (4, 12, 22) for y in (0, 1, -1) for x in (1, -1)]
 
 
@@ -39,6 +40,15 @@ def time_axis(axes: Axes, periods: Sequence[Period]) -> dict[str, float]:
             shown.append(index)
     axes.set_xticks(times[shown], [labels[index] for index in shown])
     return {period.label: float(time) for period, time in zip(periods, times, strict=True)}
+
+
+def row_axis(axes: Axes, names: Sequence[str]) -> None:
+    """Name the rows 0, 1, 2... of a plot of intervals, from the top down."""
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(left=False)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
 
 
 def legend_above(figure: Figure, entries: Mapping[str, Artist]) -> None:
@@ -74,7 +84,7 @@ def label_points(axes: Axes, points: Iterable[tuple[float, float, str]], size: f
         note = axes.annotate(
             shortened(label, 24), (x, y), (0, 0), textcoords="offset points", size=size, va="center"
         )
-        note.set_in_layout(False)
+        note.set(in_layout=False, zorder=6, bbox=_BACKING)
         for offset in _OFFSETS:
             note.set(position=offset, horizontalalignment="left" if offset[0] > 0 else "right")
             box = note.get_window_extent().padded(1)

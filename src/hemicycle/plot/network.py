@@ -1,41 +1,59 @@
 """Figures of the data alone, and lines over time for each pair of groups."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from hemicycle.data.network import Network
-from hemicycle.plot.colours import group_markers, pair_colours
+from hemicycle.plot.colours import BETWEEN, NO_GROUP
+from hemicycle.plot.key import Key
 from hemicycle.plot.labels import legend_above, time_axis
 from hemicycle.plot.style import one_panel, styled
 
 _MOST_MARKED_PERIODS = 40
 
 
+def network_of(source: Network | Any) -> Network:
+    """The network itself, or the one that a result was fitted to."""
+    return source if isinstance(source, Network) else source.network
+
+
+def band_line(
+    axes: Axes, times: Sequence[float], rows: pd.DataFrame, y: str, colour: str, **style: Any
+) -> Line2D:
+    """Draw column `y`, a row a time, with a band if there are `lower` and `upper`."""
+    size = 4 if len(times) <= _MOST_MARKED_PERIODS else 1.5
+    if "lower" in rows:
+        axes.fill_between(times, rows["lower"], rows["upper"], color=colour, alpha=0.16, lw=0)
+        # A band has no width at a value with no neighbour.
+        alone = (rows[y].shift().isna() & rows[y].shift(-1).isna()).to_numpy()
+        bounds = rows["lower"].where(alone), rows["upper"].where(alone)
+        axes.vlines(times, *bounds, color=colour, alpha=0.4, lw=3)
+    return axes.plot(times, rows[y], color=colour, markersize=size, **style)[0]
+
+
 def pair_lines(figure: Figure, axes: Axes, network: Network, table: pd.DataFrame, y: str) -> None:
-    """Draw column `y` over time for each `pair`, with a band if the table has `lower`, `upper`."""
+    """Draw column `y` over time for each `pair`. Of many groups, only the largest are drawn."""
     place = time_axis(axes, network.periods)
-    colours = pair_colours(network.groups)
-    markers = {f"within {group}": mark for group, mark in group_markers(network.groups).items()}
+    key, times = Key(network), list(place.values())
+    styles = {
+        f"within {group}": (f"within {key.name(group)}", key.colour(group), key.marker(group), "-")
+        for group in key.leading
+    }
+    styles["between groups"] = "between groups", BETWEEN, ".", "--"
+    styles["overall"] = "overall", NO_GROUP, ".", ":"
     lines = {}
-    for pair, rows in table.dropna(subset=y).groupby("pair", sort=False):
-        rows = rows.set_index("time").reindex(list(place))
-        times, colour = list(place.values()), colours[pair]
-        (lines[pair],) = axes.plot(
-            times,
-            rows[y],
-            color=colour,
-            marker=markers.get(pair, "."),
-            markersize=4 if len(place) <= _MOST_MARKED_PERIODS else 1.5,
-            linestyle={"between groups": "--", "overall": ":"}.get(pair, "-"),
-        )
-        if "lower" in rows:
-            axes.fill_between(times, rows["lower"], rows["upper"], color=colour, alpha=0.16, lw=0)
+    for pair, (name, colour, marker, dashes) in styles.items():
+        rows = table[table["pair"] == pair].set_index("time").reindex(list(place))
+        if rows[y].notna().any():
+            lines[name] = band_line(axes, times, rows, y, colour, marker=marker, linestyle=dashes)
     axes.grid(axis="y")
     axes.set_ylim(bottom=0)
-    legend_above(figure, {pair: lines[pair] for pair in colours if pair in lines})
+    legend_above(figure, lines)
 
 
 @styled
@@ -44,7 +62,7 @@ def densities(source: Network | Any) -> Figure:
 
     Takes a network, or a result that was fitted to one.
     """
-    network = source if isinstance(source, Network) else source.network
+    network = network_of(source)
     figure, axes = one_panel()
     pair_lines(figure, axes, network, network.density(), "density")
     axes.set_ylabel("Share of pairs tied")

@@ -1,14 +1,17 @@
 """The data behind the animated map. `templates/map.js` draws them."""
 
+import numpy as np
 import pandas as pd
 
+from hemicycle.data.groups import NOT_GROUPS
 from hemicycle.data.network import Network
-from hemicycle.plot.colours import group_colours
 from hemicycle.plot.extent import core_limits, with_ties
+from hemicycle.plot.key import Key
 from hemicycle.plot.labels import shortened
 from hemicycle.reporting.content import AnimatedMap
 
 _SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down", "cross", "x")
+_MOST_NAMED = 10
 _CAPTION = (
     "The latent map over time. Nodes that are close are likely to be tied; faint ones have no "
     "tie in the period. Hover for a name and its uncertainty, search for a trail, drag to zoom, "
@@ -19,21 +22,24 @@ _CAPTION = (
 def animated_map(positions: pd.DataFrame, network: Network) -> AnimatedMap:
     """The map of a table of positions in two or more dimensions. It shows the first two."""
     table = with_ties(positions, network)
-    colours = group_colours(network.groups)
-    groups = [group for group in colours if group in set(table["group"])]
+    key = Key(network)
+    is_item, named = table["is_item"], _named_items(table, key)
+    groups = [
+        group for group in (*network.groups, *NOT_GROUPS) if group in set(table["group"][~is_item])
+    ]
     table["node"] = pd.Index(network.nodes).get_indexer(table["node"])
-    table["group"] = pd.Index(groups).get_indexer(table["group"])
+    table["group"] = np.where(is_item, len(groups), pd.Index(groups).get_indexer(table["group"]))
     rows = table.set_index("time")[["node", "group", "x1", "x2", "x1_sd", "x2_sd", "ties"]].round(3)
+    styles = [_style(group, key) for group in groups]
+    if network.bipartite:
+        name = f"({key.item_noun})"
+        styles.append(
+            {"name": name, "key": name, "colour": "#fff", "symbol": "circle", "item": True}
+        )
     data = {
         "names": _distinct_names(network),
-        "groups": [
-            {
-                "name": shortened(group),
-                "colour": colours[group],
-                "symbol": _SYMBOLS[index % len(_SYMBOLS) if group in network.groups else 0],
-            }
-            for index, group in enumerate(groups)
-        ],
+        "groups": styles,
+        "named": {network.nodes.index(node): style for node, style in named.items()},
         "periods": [
             {"label": period.label, **rows[rows.index == period.label].to_dict("list")}
             for period in network.periods
@@ -41,6 +47,28 @@ def animated_map(positions: pd.DataFrame, network: Network) -> AnimatedMap:
         "limits": core_limits(table, ["x1", "x2"]).tolist(),
     }
     return AnimatedMap(data, _CAPTION)
+
+
+def _style(group: str, key: Key) -> dict[str, str | bool]:
+    rank = key.leading.index(group) if group in key.leading else 0
+    return {
+        "name": shortened(key.name(group)),
+        "key": shortened(key.name(key.entry(group))),
+        "colour": key.colour(group),
+        "symbol": _SYMBOLS[rank % len(_SYMBOLS)],
+    }
+
+
+def _named_items(table: pd.DataFrame, key: Key) -> dict[str, dict[str, str]]:
+    """The items with most ties, whose names stand on the map."""
+    ties = table[table["is_item"]].groupby(["node", "label"])["ties"].sum()
+    return {
+        node: {
+            "name": shortened(key.name(label), 24),
+            "colour": key.colour(label) if label in key.leading else "#fff",
+        }
+        for node, label in ties.nlargest(_MOST_NAMED).index
+    }
 
 
 def _distinct_names(network: Network) -> list[str]:

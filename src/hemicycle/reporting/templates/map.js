@@ -1,6 +1,6 @@
 "use strict";
 document.querySelectorAll(".map").forEach((map) => {
-  const { names, groups, periods, limits } = JSON.parse(map.querySelector("script").textContent);
+  const { names, groups, named, periods, limits } = JSON.parse(map.querySelector("script").textContent);
   const [stage, play, slider, search, periodLabel, found] = [
     ".stage", "button", "[type=range]", "[type=search]", ".period", ".found",
   ].map((selector) => map.querySelector(selector));
@@ -22,25 +22,32 @@ document.querySelectorAll(".map").forEach((map) => {
     `<b>${asText(names[period.node[row]])}</b><br>${asText(groups[period.group[row]].name)}, ` +
     `ties: ${period.ties[row]}<br>x1 ${withSd(period, "x1", row)}<br>x2 ${withSd(period, "x2", row)}`;
 
+  const outline = (group) => ({ color: INK, width: group.item ? 1.5 : 0 });
+
   function groupTrace(period, group, index) {
     const rows = [...period.node.keys()].filter((row) => period.group[row] === index);
+    const own = rows.map((row) => named[period.node[row]]);
     return {
-      type: "scatter", mode: "markers", hoverinfo: "text", legendgroup: `${index}`, showlegend: false,
+      type: "scatter", mode: group.item ? "markers+text" : "markers", hoverinfo: "text",
+      legendgroup: group.key, showlegend: false,
+      text: own.map((item) => asText(item?.name ?? "")), textposition: "top center",
       ids: rows.map((row) => String(period.node[row])),
       x: rows.map((row) => period.x1[row]),
       y: rows.map((row) => period.x2[row]),
       hovertext: rows.map((row) => hoverText(period, row)),
       marker: {
-        color: group.colour, symbol: group.symbol, size: 9, line: { width: 0 },
+        color: own.map((item) => (item ?? group).colour), symbol: group.symbol,
+        size: own.map((item) => (item ? 15 : 9)), line: outline(group),
         opacity: rows.map((row) => (period.ties[row] ? 0.8 : 0.25) * (chosen < 0 ? 1 : 0.5)),
       },
     };
   }
 
   // A trace's own key would take on the faintness of its first point.
-  const keys = groups.map(({ name, colour, symbol }, index) => ({
-    type: "scatter", mode: "markers", name: asText(name), legendgroup: `${index}`,
-    x: [null], y: [null], marker: { color: colour, symbol, size: 10 },
+  const keys = [...new Map(groups.map((group) => [group.key, group])).values()].map((group) => ({
+    type: "scatter", mode: "markers", name: asText(group.key), legendgroup: group.key,
+    x: [null], y: [null],
+    marker: { color: group.colour, symbol: group.symbol, size: 10, line: outline(group) },
   }));
 
   function trailTraces(current) {
@@ -134,6 +141,7 @@ document.querySelectorAll(".map").forEach((map) => {
   });
 
   slider.value = periods.length - 1;
+  play.hidden = slider.hidden = periods.length === 1;
   const axis = (title, range) => ({
     title: { text: title, standoff: 6 }, range: [...range], zeroline: false, gridcolor: "#eef0f3",
   });
