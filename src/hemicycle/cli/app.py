@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 from cyclopts import App, CycloptsError, Parameter, UnknownCommandError
 
@@ -17,7 +18,8 @@ _COMMANDS = {
     "regimes": "When did the structure of a network break?",
     "key-figures": "Who are the key figures in the news, and when did that change?",
     "spectrum": "Where does everyone stand, by votes or by followers?",
-    "compare": "Which model fits best, and which conclusions hold under all?",
+    "compare": "Which of several saved fits describes the data best?",
+    "extend": "Add draws to a saved fit.",
     "network": "Build a network from records, and save or export it.",
     "report": "Write the report of a saved result.",
 }
@@ -58,7 +60,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     invocation.WORDS.set(words)
     try:
-        _app(words)(words, exit_on_error=False, print_error=False)
+        with ExitStack() as resources:
+            invocation.RESOURCES.set(resources)
+            _app(words)(words, exit_on_error=False, print_error=False)
     except UnknownCommandError as error:
         known = _SIMULATORS if words[0] == "simulate" else [*_COMMANDS, "simulate"]
         missed = with_near_matches((error.unused_tokens or words)[:1], known)

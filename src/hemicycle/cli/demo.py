@@ -40,5 +40,4 @@ def demo(
         ),
         describe=partial(demo_content, simulation=simulation),
         table=partial(beside_truth, simulation=simulation),
-        more_tables=lambda result: {"truth": beside_truth(result, simulation)},
     )

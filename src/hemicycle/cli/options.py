@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
+from hemicycle.cli.cluster import cluster_executor
 from hemicycle.errors import InputError
 
 MODEL = Group("Model", sort_key=1)
@@ -15,6 +16,7 @@ SAMPLING = Group("Sampling", sort_key=3)
 OUTPUT = Group("Output", sort_key=4)
 
 Family = Literal["bernoulli", "poisson", "negative_binomial", "normal"]
+Shape = Literal["constant", "linear", "polynomial", "spline"]
 FigureFormat = Literal["pdf", "svg", "png"]
 
 Inputs = Annotated[
@@ -30,6 +32,13 @@ Seed = Annotated[
     Parameter(
         group=SAMPLING,
         help="The same seed gives the same numbers. By default one is drawn, and recorded.",
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    Parameter(
+        group=SAMPLING,
+        help="Run on the workers of the Dask scheduler at this address, as in tcp://HOST:8786.",
     ),
 ]
 Breaks = Annotated[
@@ -68,7 +77,7 @@ class Output:
 @Parameter(name="*", group=SAMPLING)
 @dataclass(frozen=True, kw_only=True)
 class Sampling:
-    """How long to sample.
+    """How long to sample, and where.
 
     Parameters
     ----------
@@ -86,10 +95,12 @@ class Sampling:
     warmup: int | None = None
     draws: int | None = None
     max_draws: int | None = None
+    scheduler: Scheduler = None
 
     def arguments(self) -> dict[str, Any]:
         """The options that were given, as keywords of a model's `fit`."""
-        return {name: value for name, value in vars(self).items() if value is not None}
+        given = {**vars(self), "executor": cluster_executor(self.scheduler), "scheduler": None}
+        return {name: value for name, value in given.items() if value is not None}
 
 
 # Defaults, as in `output: Output = DEFAULT_OUTPUT`.

@@ -1,18 +1,18 @@
 """`hemicycle polarization`"""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from dataclasses import replace
+from functools import partial
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from hemicycle.cli.analysis import run_analysis
+from hemicycle.cli.latent import DEFAULT_LATENT, QUESTIONS, LatentJob, LatentOptions
 from hemicycle.cli.options import (
     DEFAULT_OUTPUT,
     DEFAULT_SAMPLING,
     MODEL,
     Breaks,
     BreaksAt,
-    Family,
     Inputs,
     Output,
     Sampling,
@@ -20,13 +20,11 @@ from hemicycle.cli.options import (
     break_count,
     comma_separated,
 )
-from hemicycle.cli.preparation import DEFAULT_PREPARATION, PreparationOptions, split_covariates
-from hemicycle.progress import Progress, Step
-from hemicycle.workflows.preparation import prepare
+from hemicycle.cli.preparation import DEFAULT_PREPARATION, PreparationOptions
+from hemicycle.errors import InputError
+from hemicycle.workflows.preparation import OFF
 
-if TYPE_CHECKING:
-    from hemicycle.models.clsna.result import CLSNAResult
-
+_QUESTION = Parameter(group=QUESTIONS)
 _MODEL = Parameter(group=MODEL)
 
 
@@ -35,15 +33,14 @@ def polarization(
     as_published: Annotated[bool, _MODEL] = False,
     breaks: Breaks = "0",
     breaks_at: BreaksAt = None,
-    dimensions: Annotated[int, _MODEL] = 2,
-    family: Annotated[Family, _MODEL] = "bernoulli",
     forces: Annotated[Literal["shared", "pairwise", "none"], _MODEL] = "shared",
-    sociality: Annotated[bool, _MODEL] = False,
     no_persistence: Annotated[bool, _MODEL] = False,
     sigma: Annotated[float | None, _MODEL] = None,
     count_pairs: Annotated[Literal["once", "twice"], _MODEL] = "once",
     priors: Annotated[Literal["default", "published"], _MODEL] = "default",
-    left: Annotated[str | None, _MODEL] = None,
+    thresholds: Annotated[str | None, _QUESTION] = None,
+    scan_breaks: Annotated[Literal[1, 2] | None, _QUESTION] = None,
+    latent: LatentOptions = DEFAULT_LATENT,
     preparation: PreparationOptions = DEFAULT_PREPARATION,
     seed: Seed = None,
     sampling: Sampling = DEFAULT_SAMPLING,
@@ -56,20 +53,15 @@ def polarization(
     ```
     hemicycle polarization congress-hashtags --seed 1 --out congress
     hemicycle polarization ties.csv --nodes members.csv --breaks auto
+    hemicycle polarization counts.csv --nodes members.csv --thresholds mean,0,10
     ```
 
     Parameters
     ----------
     as_published
         The paper's conventions: `--sigma 1 --count-pairs twice --priors published`.
-    dimensions
-        Of the latent space.
-    family
-        The distribution of a tie: binary, a count, or any real value.
     forces
         One force between groups, one for each ordered pair, or a random walk with no forces.
-    sociality
-        Give each node an effect, so that being active is not read as being central.
     no_persistence
         Leave last period's tie out of the model.
     sigma
@@ -78,33 +70,47 @@ def polarization(
         How often an undirected pair enters the likelihood.
     priors
         Hemicycle's own, or the paper's.
-    left
-        The group or node to put on the left of the map.
+    thresholds
+        Refit weighted ties under each threshold, as in mean,0,10, and say which conclusions hold.
+    scan_breaks
+        The paper's search: fit every choice of up to so many change points, and rank them by DIC.
     """
+    from hemicycle.models.clsna.model import CLSNA
 
-    def fit(progress: Progress, checkpoint: Path) -> "CLSNAResult":
-        progress(Step("Reading the data"))
-        from hemicycle.models.clsna.model import CLSNA
-
-        covariates, reading = split_covariates(inputs, preparation)
-        model = CLSNA(
-            as_published=as_published,
-            breaks=break_count(breaks),
-            breaks_at=comma_separated(breaks_at),
-            dimensions=dimensions,
-            family=family,
-            forces=forces,
-            covariates=covariates,
-            sociality=sociality,
-            persistence=not no_persistence,
-            sigma=sigma,
-            count_pairs=count_pairs,
-            priors=priors,
-            left=left,
+    cuts = list(dict.fromkeys(comma_separated(thresholds)))
+    if sum(map(bool, [cuts, scan_breaks, latent.compare, latent.forecast])) > 1:
+        raise InputError("Give only one of --thresholds, --scan-breaks, --compare and --forecast.")
+    if thresholds is not None:
+        if len(cuts) < 2 or preparation.threshold:
+            raise InputError(
+                "--thresholds takes two or more, as in mean,0, in place of --threshold."
+            )
+        preparation = replace(preparation, threshold=OFF)  # an example's recipe may have one
+    job = LatentJob("polarization", inputs, latent, preparation, seed, sampling, output)
+    model = CLSNA(
+        as_published=as_published,
+        breaks=break_count(breaks),
+        breaks_at=comma_separated(breaks_at),
+        forces=forces,
+        persistence=not no_persistence,
+        sigma=sigma,
+        count_pairs=count_pairs,
+        priors=priors,
+        **job.settings(),
+    )
+    if scan_breaks and (model.breaks or model.breaks_at):
+        raise InputError("--scan-breaks chooses the change points. Drop --breaks and --breaks-at.")
+    if cuts and (model.breaks or model.family != "bernoulli" or forces == "none"):
+        raise InputError(
+            "--thresholds sets the same conclusions side by side, so it needs binary ties, forces, "
+            "and no change points but those of --breaks-at."
         )
-        network = prepare(inputs, reading)
-        return model.fit(
-            network, seed=seed, progress=progress, checkpoint=checkpoint, **sampling.arguments()
-        )
+    if cuts or scan_breaks:
+        from hemicycle.workflows.digests import robustness_digest, scan_digest
 
-    run_analysis("polarization", output, fit)
+        if scan_breaks:
+            job.refit("scan", partial(scan_digest, model, scan_breaks))
+        else:
+            job.refit("robustness", partial(robustness_digest, model, cuts))
+    else:
+        job.run(model)

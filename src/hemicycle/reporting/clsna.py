@@ -13,7 +13,7 @@ from hemicycle.reporting.data import network_line
 if TYPE_CHECKING:
     from hemicycle.models.clsna.result import CLSNAResult
 
-_REFERENCE = (
+REFERENCE = (
     "Zhu and colleagues, “Disentangling positive and negative partisanship in social media "
     "interactions using a coevolving latent space network with attractors model”."
 )
@@ -33,6 +33,7 @@ _MOST_UNFOLDED_CONTRASTS = 16
 def content(result: "CLSNAResult", truth: Mapping[str, float] | None = None) -> Content:
     """The page's content. `truth` marks the known forces of a simulation."""
     has_breaks = result.model.breaks or result.model.breaks_at
+    forecast, tables = latent.forecast_parts(result)
     return Content(
         title="Attraction and repulsion" if _has_forces(result) else "A latent map over time",
         subtitle=network_line(result.network),
@@ -43,10 +44,12 @@ def content(result: "CLSNAResult", truth: Mapping[str, float] | None = None) -> 
             *([_change_points(result)] if has_breaks else []),
             latent.map_section(result),
             latent.distance_section(result),
+            *forecast,
             latent.fit_section(result),
         ],
         methods=[_method(result), latent.sampling_method(result)],
-        references=[_REFERENCE, sampled.CONVERGENCE_REFERENCE],
+        tables=tables,
+        references=[REFERENCE, sampled.CONVERGENCE_REFERENCE],
     )
 
 
@@ -55,9 +58,7 @@ def _has_forces(result: "CLSNAResult") -> bool:
 
 
 def _estimates(result: "CLSNAResult", truth: Mapping[str, float] | None) -> Section:
-    fitted = {name.partition("[")[0] for name in result.draws()}
-    glossary = "; ".join(f"{name} is {text}" for name, text in _MEANINGS.items() if name in fitted)
-    summary = sampled.summary_table(result, [f"Here {glossary}."])
+    summary = sampled.summary_table(result, [sampled.glossary(result, _MEANINGS)])
     if not _has_forces(result):
         return Section("Estimates", [summary])
     reading = (

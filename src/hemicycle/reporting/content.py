@@ -3,8 +3,8 @@
 All text is plain: the page escapes it.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -74,7 +74,10 @@ class Check:
 
 @dataclass(frozen=True, kw_only=True)
 class Content:
-    """Everything on a page but the finding and the command, which the result itself holds."""
+    """Everything on a page but the finding and the command, which the result itself holds.
+
+    `tables` are answers on the page that the result's own tables lack, by their files' stems.
+    """
 
     title: str
     subtitle: str
@@ -83,10 +86,25 @@ class Content:
     methods: Sequence[str]
     references: Sequence[str]
     notice: str = ""
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
     def blocks(self) -> Iterator[Block]:
         """The blocks of all sections, in order."""
         return (block for section in self.sections for block in section.blocks)
+
+
+@dataclass(frozen=True)
+class Digest:
+    """A page that sums up several fits.
+
+    `overview` is the table to show in a terminal, and `results` are saved under their keys.
+    """
+
+    content: Content
+    finding: Sequence[str]
+    overview: pd.DataFrame
+    record: Mapping[str, Any] = field(default_factory=dict)
+    results: Mapping[str, Result] = field(default_factory=dict)
 
 
 def content_of(result: Result) -> Content:

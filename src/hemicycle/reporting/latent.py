@@ -2,9 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from hemicycle.data.wording import counted
 from hemicycle.inference.sentences import in_series
 from hemicycle.plot import latent as figures
+from hemicycle.plot.key import Key
 from hemicycle.plot.network import densities
 from hemicycle.plot.posterior import checks
 from hemicycle.reporting.content import Block, Chart, Check, Section, Table
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 
 # A sound model leaves about one statistic in twenty outside its 95% interval.
 _TOLERATED_MISSES = 0.1
+_MOST_FORECAST = 10
 _TIES = {
     "bernoulli": "Each tie is a Bernoulli draw whose log odds",
     "poisson": "Each tie is a Poisson count whose log mean",
@@ -67,17 +71,24 @@ def map_section(result: "LatentResult") -> Section:
             animated_map(table, result.network),
             Chart("positions", figures.positions(result), caption),
         ]
-    caption = (
-        "Each node's mean position on the first dimension. Bold lines are group medians. Both "
-        "they and the axis follow the nodes that have ties in the period."
-    )
-    return Section("Map", [*blocks, Chart("trajectories", figures.trajectories(result), caption)])
+    if dimensions == 1 or len(result.network.periods) > 1:
+        caption = "Each actor's mean position on the first dimension. "
+        caption += (
+            "Bold lines are group medians. Both they and the axis follow"
+            if result.network.groups
+            else "The axis follows"
+        )
+        caption += " the nodes that have ties in the period."
+        blocks.append(Chart("trajectories", figures.trajectories(result), caption))
+    return Section("Map", blocks)
 
 
 def distance_section(result: "LatentResult") -> Section:
     """Observed densities beside latent distances."""
     observed = "The share of pairs that are tied, as observed. No model enters this figure."
-    latent = "Mean latent distance between two nodes, with 95% intervals."
+    latent = "Mean latent distance between two actors, with 95% intervals."
+    if len(leading := Key(result.network).leading) < len(result.network.groups):
+        latent += f" Of the groups, the {len(leading)} largest are drawn."
     return Section(
         "Ties and distances",
         [
@@ -103,6 +114,27 @@ def fit_section(result: "LatentResult") -> Section:
             Table(result.auc(), "In-sample AUC by period", folded=True),
         ],
     )
+
+
+def forecast_parts(result: "LatentResult") -> tuple[list[Section], dict[str, pd.DataFrame]]:
+    """The section and the table of a forecast, if the record asks for one."""
+    if not result.run.get("forecast"):
+        return [], {}
+    table, network = result.forecast(), result.network
+    index = pd.Index(network.nodes)
+    ends = [index.get_indexer(table[end]) for end in ("source", "target")]
+    new = table[network.ties[-1][ends[0], ends[1]] == 0] if len(table) else table
+    labels = dict(zip(network.nodes, network.labels, strict=True))
+    shown = new.nlargest(_MOST_FORECAST, "mean").drop(columns="sd")
+    shown = shown.assign(source=shown["source"].map(labels), target=shown["target"].map(labels))
+    text = (
+        f"Each pair's expected tie in the period after {network.periods[-1].label} is in "
+        "forecast.csv. For binary ties it is a probability. The last period's members, groups, "
+        "covariates and parameters are taken to carry on."
+    )
+    caption = "The highest forecasts among pairs with no tie seen in the last period."
+    section = Section("Forecast", [text, Table(shown, caption, folded=not result.converged)])
+    return [section], {"forecast": table}
 
 
 def tie_method(result: "LatentResult", *own_terms: str) -> str:

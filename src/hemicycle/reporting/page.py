@@ -3,11 +3,12 @@
 import json
 import re
 from base64 import b64encode
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -30,17 +31,17 @@ def report(result: Result, path: str | PathLike[str], overwrite: bool = False) -
     >>> hemicycle.report(fit, "report.html")  # doctest: +SKIP
     """
     with storage.atomic_file(path, overwrite=overwrite) as draft:
-        draft.write_text(render(result, content_of(result)), encoding="utf-8")
+        page = render(content_of(result), result.finding(), result.run)
+        draft.write_text(page, encoding="utf-8")
 
 
-def render(result: Result, content: Content) -> str:
+def render(content: Content, finding: Sequence[str], run: Mapping[str, Any]) -> str:
     """The page: finding, checks, sections, methods, and how to make it again."""
-    run = result.run
     has_map = any(isinstance(block, AnimatedMap) for block in content.blocks())
     template = _templates().get_template("page.html")
     page = template.render(
         content=content,
-        finding=result.finding(),
+        finding=finding,
         split_evidence=_EVIDENCE.split,
         command=run.get("command"),
         record=json.dumps(run, indent=2, ensure_ascii=False),

@@ -1,6 +1,6 @@
 """The parts of a report that every sampled model shares."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hemicycle.inference.diagnostics import LARGEST_R_HAT, LEAST_ESS
 from hemicycle.inference.sampled import SampledResult
@@ -16,6 +16,7 @@ CONVERGENCE_REFERENCE = (
     "Vehtari, Gelman, Simpson, Carpenter and Bürkner, “Rank-normalization, folding, and "
     "localization: an improved R-hat for assessing convergence of MCMC”."
 )
+PROVISIONAL = "Every estimate on this page is provisional. Do not cite it."
 
 _MOST_UNFOLDED_ROWS = 24
 
@@ -27,7 +28,15 @@ def convergence_check(result: SampledResult) -> Check:
 
 def convergence_notice(result: SampledResult) -> str:
     """A warning for the top of the page, or nothing."""
-    return "" if result.converged else "Every estimate on this page is provisional. Do not cite it."
+    return "" if result.converged else PROVISIONAL
+
+
+def glossary(result: SampledResult, meanings: Mapping[str, str]) -> str:
+    """A sentence on what the fitted parameters are, from `meanings` by name."""
+    fitted = {name.partition("[")[0] for name in result.draws()}
+    return (
+        f"Here {'; '.join(f'{name} is {meanings[name]}' for name in meanings if name in fitted)}."
+    )
 
 
 def summary_table(result: SampledResult, glossary: Sequence[str] = ()) -> Table:

@@ -11,13 +11,25 @@ from hemicycle.inference.result import Result
 
 _HEADINGS = {
     "auc": "AUC",
+    "dic": "DIC",
+    "dic_error": "DIC error",
+    "dic_gap": "DIC gap",
+    "dic_gap_error": "Gap error",
     "ess_bulk": "Bulk ESS",
     "ess_tail": "Tail ESS",
+    "holdout": "Held-out deviance",
+    "holdout_auc": "Held-out AUC",
     "p_value": "p",
+    "posterior_sd": "Posterior SD",
+    "probability_grew": "P(grew)",
     "probability_rose": "P(rose)",
     "r_hat": "R-hat",
     "sd": "SD",
     "se": "SE",
+    "waic": "WAIC",
+    "waic_error": "WAIC error",
+    "waic_gap": "WAIC gap",
+    "waic_gap_error": "Gap error",
 }
 _DECIMALS = {"auc": 3, "ess_bulk": 0, "ess_tail": 0, "r_hat": 3}
 _LATEX = {

@@ -42,5 +42,6 @@ def demo_content(result: CLSNAResult, simulation: Simulation) -> Content:
         content,
         title="Demo: a simulated legislature",
         notice=f"{NOTICE} {content.notice}".strip(),
+        tables={"truth": table},
         sections=[Section("Estimates and truth", [tally, comparison]), *content.sections],
     )
