@@ -19,11 +19,19 @@ from hemicycle.models.key_figures import cooccurrence
 from hemicycle.models.key_figures.calibration import shuffle_within
 from hemicycle.models.key_figures.coverage import Coverage, cover
 from hemicycle.models.key_figures.regimes import RegimeSearch
+from hemicycle.models.key_figures.simulation import simulate_articles
 from hemicycle.progress import silent
 from hemicycle.text.listed import ListRecogniser
 from hemicycle.text.resolution import resolve
 
 PLANTED = "2017-W10"
+NAMES = [
+    f"{given} {start}{end}"
+    for given, start in zip(
+        ("Ada", "Bruno", "Cleo", "Dorian"), ("Amber", "Moss", "Ink", "Fern"), strict=True
+    )
+    for end in ("wick", "quill", "spindle", "whistle")
+]
 
 
 def designs(figures):
@@ -43,7 +51,7 @@ def breaks(search, counts, names, coverage, outlets):
     return fit.breaks().query("selected")["time"].tolist()
 
 
-def main(trials=10):
+def real_news(trials):
     articles = hc.read_articles(
         Path(os.environ["HEMICYCLE_DATA"]) / "news2017" / "NewsArticles.zip"
     )
@@ -67,6 +75,27 @@ def main(trials=10):
         for design, search in designs(len(names)).items():
             false, found = (breaks(search, x, names, coverage, outlets) for x in (counts, changed))
             rows.append((design, bool(false), PLANTED in found, found == [PLANTED]))
+    return rows
+
+
+def simulated_news(trials):
+    """Sixteen people, and a volume that varies twentyfold."""
+    volume, rows = [10, 40, 15, 200, 40, 25, 120, 10, 60, 40], []
+    for seed in range(trials):
+        corpora = (
+            simulate_articles(NAMES, weeks=10, change_at=at, per_week=volume, seed=seed)
+            for at in (None, 5)
+        )
+        results = (hc.key_figures(hc.read_articles(news), seed=1) for news in corpora)
+        false, found = (r.breaks().query("selected")["time"].tolist() for r in results)
+        rows.append(
+            ("default, simulated articles", bool(false), "2031-W07" in found, found == ["2031-W07"])
+        )
+    return rows
+
+
+def main(trials=20):
+    rows = real_news(trials) + simulated_news(trials)
     table = pd.DataFrame(rows, columns=["design", "false_break", "planted_found", "and_no_other"])
     print(f"Of {trials} trials:\n{table.groupby('design', sort=False).sum().to_string()}")
 

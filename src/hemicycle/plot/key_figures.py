@@ -216,5 +216,6 @@ def _ring(
             ha="right" if is_left else "left",
             va="center",
         )
-    axes.set(xlim=(-2.15, 2.15), ylim=(-2.15, 2.15), aspect="equal")
+    reach = 1.3 + 0.1 * max(map(len, labels))
+    axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     axes.set_axis_off()

@@ -52,11 +52,15 @@ def content(result: "KeyFiguresResult") -> Content:
 def _names_check(result: "KeyFiguresResult") -> Check:
     run = result.run
     left = "are not on the roster or " * bool(run["settings"]["roster"])
+    uncounted = (
+        f"Of {counted(run['mentions'], 'mention')}, {run['unresolved_mentions']:,} {left}could not "
+        "be given to one person, and are not counted. "
+    )
     return Check(
         "Names",
-        f"Of {counted(run['mentions'], 'mention')}, {run['unresolved_mentions']:,} {left}could not "
-        "be given to one person, and are not counted. Names are found and merged by machine: read "
-        "aliases.csv before you publish, correct its “to” column, and give it back with --aliases.",
+        f"{uncounted * bool(run['unresolved_mentions'])}Names are found and merged by machine: "
+        "read aliases.csv before you publish, correct its “to” column, and give it back with "
+        "--aliases.",
     )
 
 

@@ -1,13 +1,14 @@
 """How much noise to expect of co-occurrence counts, learnt by shuffling the articles' dates.
 
-One article ties all its people at once, and volume and the mix of outlets vary, so counts fluctuate
-more than the model of regimes assumes. Shuffling dates within each outlet keeps all that and leaves
-no change to find. The noise is raised until no shuffled corpus shows a break, so with 19 shuffles a
-corpus with no change shows one at most one time in 20.
+One article ties all its people at once, and volume and the mix of outlets vary, so counts can
+fluctuate more than the model of regimes assumes. Shuffling dates within each outlet keeps all that
+and leaves no change to find. The noise is raised until no shuffled corpus shows a break, so with 19
+shuffles a corpus with no change shows one about one time in 20 at most. If k breaks remain, the
+last of them is tested in the same way, by shuffling within the regimes of the best k − 1.
 """
 
 from concurrent.futures import Executor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -25,50 +26,67 @@ _STEP = 1.15
 _SMALLEST_OUTLET = 10
 
 
-def calibrated_dispersion(
-    model: HMTM,
-    network: Network,
-    named: sparse.csr_array,
-    period_of: np.ndarray,
-    outlets: pd.Series,
-    shuffles: int,
-    pool: Executor,
-    progress: Progress,
-) -> float:
-    """The least dispersion, from the measured one up, at which no shuffled corpus breaks.
+@dataclass(frozen=True)
+class Calibration:
+    """A network, and the articles that made it. `period_of` is negative for those that did not."""
 
-    `period_of` is negative for articles outside the network's observed periods.
-    """
-    free = replace(model, breaks="auto", breaks_at=())
-    dispersion = Fitting(free, network, pool, silent).series.dispersion
-    for number in range(shuffles):
-        progress(Step("Shuffling dates", number, shuffles))
+    model: HMTM
+    network: Network
+    named: sparse.csr_array
+    period_of: np.ndarray
+    outlets: pd.Series
+    pool: Executor
+
+    def dispersion(self, shuffles: int, progress: Progress) -> float:
+        """The least, from the measured one up, at which shuffling adds no break."""
+        dispersion = self._fitting(self.network, None).series.dispersion
+        kept, tested = np.empty(0, int), set()
+        while (breaks := tuple(kept)) not in tested:
+            tested.add(breaks)
+            regime_of = np.searchsorted(kept, self.period_of, "right")
+            for number in range(shuffles):
+                done = (len(tested) - 1) * shuffles + number
+                progress(Step("Shuffling dates", done, len(tested) * shuffles))
+                null = self._shuffled(regime_of, number)
+                while len(self._partitions(null, dispersion)) - 1 > len(kept):
+                    dispersion *= _STEP
+            kept = self._partitions(self.network, dispersion)[-2:][0]
+        return float(dispersion)
+
+    def _shuffled(self, regime_of: np.ndarray, number: int) -> Network:
         # A fixed stream, so that the breaks do not depend on the seed.
-        shuffled = shuffle_within(period_of, outlets, random_stream(0, number))
-        null = replace(network, ties=layers(named, shuffled, len(network.periods)))
-        while _breaks(replace(free, dispersion=dispersion), null, pool):
-            dispersion *= _STEP
-    return float(dispersion)
+        rng = random_stream(0, number)
+        period_of = shuffle_within(self.period_of, self.outlets, rng, regime_of)
+        return replace(self.network, ties=layers(self.named, period_of, len(self.network.periods)))
+
+    def _fitting(self, network: Network, dispersion: float | None) -> Fitting:
+        free = replace(self.model, breaks="auto", breaks_at=(), dispersion=dispersion)
+        return Fitting(free, network, self.pool, silent)
+
+    def _partitions(self, network: Network, dispersion: float) -> list[np.ndarray]:
+        """The periods that begin a regime, for no breaks, one, and so on to the likeliest."""
+        try:
+            fitting = self._fitting(network, dispersion)
+        except ModelError:
+            return [np.empty(0, int)]  # the shuffle left fewer than two periods with ties
+        partitions = fitting.search()
+        likeliest = int(partitions.count_probabilities().argmax())
+        return [fitting.period_of_step[list(steps)] for steps in partitions.best[: likeliest + 1]]
 
 
 def shuffle_within(
-    period_of: np.ndarray, outlets: pd.Series, rng: np.random.Generator
+    period_of: np.ndarray,
+    outlets: pd.Series,
+    rng: np.random.Generator,
+    regime_of: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Exchange periods among the articles of each outlet. Small outlets are taken as one."""
+    """Exchange periods among the articles of each outlet and regime. Small outlets count as one."""
     rows = np.flatnonzero(period_of >= 0)
-    _, outlet, sizes = np.unique(
-        outlets.to_numpy(str)[rows], return_inverse=True, return_counts=True
-    )
-    outlet = np.where(sizes[outlet] < _SMALLEST_OUTLET, -1, outlet)
+    outlet = pd.factorize(outlets.to_numpy()[rows], sort=True)[0]
+    outlet[np.bincount(outlet)[outlet] < _SMALLEST_OUTLET] = -1
+    strata = [outlet] if regime_of is None else [outlet, regime_of[rows]]
     shuffled = period_of.copy()
-    drawn = np.lexsort([rng.random(len(rows)), outlet])
-    shuffled[rows[np.argsort(outlet, kind="stable")]] = period_of[rows[drawn]]
+    shuffled[rows[np.lexsort(strata)]] = period_of[
+        rows[np.lexsort([rng.random(len(rows)), *strata])]
+    ]
     return shuffled
-
-
-def _breaks(model: HMTM, network: Network, pool: Executor) -> bool:
-    try:
-        fitting = Fitting(model, network, pool, silent)
-    except ModelError:
-        return False  # the shuffle left fewer than two periods with ties
-    return bool(fitting.search().count_probabilities().argmax())

@@ -17,7 +17,7 @@ from hemicycle.models.hmtm.finding import span
 from hemicycle.models.hmtm.layers import prepare
 from hemicycle.models.hmtm.model import HMTM
 from hemicycle.models.hmtm.result import HMTMResult
-from hemicycle.models.key_figures.calibration import calibrated_dispersion
+from hemicycle.models.key_figures.calibration import Calibration
 from hemicycle.models.key_figures.cooccurrence import hiding, layers, presence
 from hemicycle.models.key_figures.coverage import thin_periods
 from hemicycle.progress import Progress
@@ -84,9 +84,8 @@ class RegimeSearch:
         if shuffled:
             used = np.where((period_of >= 0) & ~thin[period_of], period_of - first, -1)
             with announcing_compilation(progress), workers(executor) as pool:
-                dispersion = calibrated_dispersion(
-                    model, observed, named, used, outlets, self.shuffles, pool, progress
-                )
+                calibration = Calibration(model, observed, named, used, outlets, pool)
+                dispersion = calibration.dispersion(self.shuffles, progress)
             model = replace(model, dispersion=dispersion)
         fit = model.fit(observed, seed=seed, executor=executor, progress=progress)
         regime_of[first : last + 1] = fit.periods()["regime"]
