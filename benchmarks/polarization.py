@@ -55,6 +55,15 @@ def time_jax(network):
     return seconds
 
 
+def half_t(name, width):
+    import numpyro
+    from numpyro import distributions as d
+
+    value = numpyro.sample(name, d.ImproperUniform(d.constraints.positive, (), ()))
+    numpyro.factor(f"{name}_prior", d.StudentT(4, 0, width).log_prob(value))
+    return value
+
+
 def numpyro_model(network, sigma):
     import jax.numpy as jnp
     import numpyro
@@ -72,15 +81,10 @@ def numpyro_model(network, sigma):
             chosen / np.maximum(count, 1) - np.eye(len(group), dtype="f") * (count > 0)
         )
 
-    def scale(name):
-        value = numpyro.sample(name, d.ImproperUniform(d.constraints.positive, (), ()))
-        numpyro.factor(f"{name}_prior", d.StudentT(4, 0, 5).log_prob(value))
-        return value
-
     def model():
         alpha, delta = (numpyro.sample(name, d.Normal(0, 10)) for name in ("alpha", "delta"))
         gamma = numpyro.sample("gamma", d.Normal(0, 1).expand([len(network.groups) + 1]))
-        tau, step = scale("tau"), sigma or scale("sigma")
+        tau, step = half_t("tau", 5), sigma or half_t("sigma", 5)
         z = numpyro.sample(
             "z", d.ImproperUniform(d.constraints.real, (), (*network.present.shape, 2))
         )

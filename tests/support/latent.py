@@ -1,8 +1,11 @@
 """Checks that any latent space posterior must pass."""
 
 import numpy as np
+import pandas as pd
+import pytest
 from scipy import stats
 
+import hemicycle as hc
 from hemicycle.engine.posterior import evaluate
 
 
@@ -103,3 +106,28 @@ def _test_functions(posterior, state, structure):
     sizes = np.log1p([np.mean(positions**2), np.sum(state[len(positions) : -len(globals_)] ** 2)])
     likelihood = kernel_log_likelihood(posterior, state)
     return np.array([likelihood, prior, len(structure), *sizes, *globals_, *np.abs(globals_)])
+
+
+def assert_recovers(fit, truth):
+    """Every true value is within 3.5 posterior SDs, and those SDs are small enough to matter."""
+    summary = fit.summary().set_index("parameter")
+    assert set(truth) <= set(summary.index)
+    errors = (summary["mean"] - pd.Series(truth)).dropna() / summary["sd"]
+    assert errors.abs().max() < 3.5, errors.to_string()
+    assert (summary["sd"] < 0.3 * np.maximum(summary["mean"].abs(), 1)).all(), summary.to_string()
+
+
+def assert_works_throughout(fit, folder):
+    """From the fit on through checks, forecast, a saved file and its report."""
+    fit.save(folder / "fit.nc")
+    loaded = hc.load(folder / "fit.nc")
+    checks = loaded.checks()
+    assert checks["observed"].between(checks["lower"], checks["upper"]).mean() > 0.8
+    assert np.isfinite(loaded.forecast()["mean"]).all()
+    # Labelled draws must give the likelihood that the sampler saw.
+    waic, dic = loaded.criteria().set_index("criterion").loc[["WAIC", "DIC"]].itertuples()
+    assert waic.value - waic.effective_parameters == pytest.approx(
+        dic.value - dic.effective_parameters, rel=0.02
+    )
+    hc.report(loaded, folder / "report.html")
+    assert "alpha" in (folder / "report.html").read_text(encoding="utf-8")

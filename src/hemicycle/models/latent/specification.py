@@ -137,8 +137,8 @@ class LatentModel(ABC, Generic[Fit]):
         are_counts = bool(np.all((values > 0) & (values == np.round(values))))
         if family is Family.bernoulli and network.weighted:
             raise ModelError(
-                f"The ties are weighted (from {values.min():g} to {values.max():g}), and this model "
-                "is for binary ties. Make them binary with --threshold mean (in Python, "
+                f"The ties are weighted (from {values.min():g} to {values.max():g}), and this "
+                "model is for binary ties. Make them binary with --threshold mean (in Python, "
                 'network.threshold("mean")), or model the weights with --family '
                 f"{'negative_binomial' if are_counts else 'normal'}."
             )

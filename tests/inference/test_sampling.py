@@ -1,0 +1,120 @@
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import hemicycle as hc
+from hemicycle.inference import checkpoints, sampling
+from hemicycle.inference.diagnostics import falls_short, mixing
+from hemicycle.inference.draws import label_draws, quantity, scalar_draws
+
+MODEL = hc.CLSNA(breaks="auto")
+PLAN = {"seed": 2, "chains": 2, "warmup": 60, "draws": 260}
+
+
+@pytest.fixture(scope="module")
+def network():
+    return hc.simulate_clsna(nodes=20, periods=5, seed=4).network
+
+
+@pytest.fixture(scope="module")
+def whole(network):
+    return MODEL.fit(network, **PLAN)
+
+
+def assert_same_draws(one, other):
+    for group in ("posterior", "sample_stats", "latent"):
+        xr.testing.assert_identical(one.tree[group].to_dataset(), other.tree[group].to_dataset())
+
+
+def test_extending_a_saved_fit_equals_asking_for_more(network, whole, tmp_path):
+    MODEL.fit(network, **PLAN | {"draws": 90}).save(tmp_path / "short.nc")
+    assert_same_draws(hc.load(tmp_path / "short.nc").extend(170), whole)
+
+
+def test_other_processes_give_the_same_draws(network, whole):
+    with ProcessPoolExecutor(1, get_context("spawn")) as executor:
+        assert_same_draws(MODEL.fit(network, **PLAN, executor=executor), whole)
+
+
+def test_a_fit_killed_at_random_moments_resumes_to_the_same_draws(network, whole, tmp_path):
+    network.save(tmp_path / "network.nc")
+    path = tmp_path / "checkpoint"
+    script = f"""
+import time, hemicycle as hc
+from hemicycle.inference import checkpoints, sampling
+checkpoints._SECONDS_BETWEEN_SAVES, sampling._ROUND_SECONDS = 0, 0.01
+hc.CLSNA(breaks="auto").fit(hc.load({str(tmp_path / "network.nc")!r}), checkpoint={str(path)!r}, **{PLAN})
+"""
+    rng = np.random.default_rng()
+    for _ in range(3):
+        saved = path.exists() and path.stat().st_mtime_ns
+        with subprocess.Popen([sys.executable, "-c", script]) as process:
+            while process.poll() is None and (path.exists() and path.stat().st_mtime_ns) == saved:
+                time.sleep(0.01)
+            time.sleep(rng.uniform(0, 0.4))
+            process.kill()
+    stages = []
+    resumed = MODEL.fit(network, **PLAN | {"seed": None}, checkpoint=path, progress=stages.append)
+    assert ("Warming up", 0, 60) not in stages
+    assert_same_draws(resumed, whole)
+
+
+def test_a_checkpoint_of_another_job_is_neither_used_nor_overwritten(
+    network, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(checkpoints, "_SECONDS_BETWEEN_SAVES", 0)
+    path, short = tmp_path / "checkpoint", PLAN | {"draws": 10}
+    MODEL.fit(network, **short, checkpoint=path)
+    before = path.read_bytes()
+    for model, options in [(hc.CLSNA(), short), (MODEL, short | {"seed": 3})]:
+        with pytest.raises(hc.HemicycleError, match="unfinished fit with other"):
+            model.fit(network, **options, checkpoint=path)
+    assert path.read_bytes() == before
+
+
+def test_sampling_stops_when_converged_or_at_the_limit_and_says_which(network):
+    enough = hc.CLSNA().fit(network, seed=1, warmup=200)
+    assert enough.converged
+    assert enough.run["draws"] < enough.run["sampling"]["max_draws"]
+    assert "The chains converged" in " ".join(enough.finding())
+    cut = hc.CLSNA().fit(network, seed=1, warmup=50, max_draws=30)
+    assert (cut.converged, cut.run["draws"]) == (False, 30)
+    assert "have not converged" in cut.finding()[0]
+    assert "evidence" not in str(cut)
+
+
+def test_chains_in_different_modes_are_told_from_short_ones(whole):
+    tree = whole.to_datatree()
+    alpha = tree["posterior"]["alpha"]
+    alpha[:] = (
+        np.random.default_rng(0).normal(size=alpha.shape) + 3 * alpha["chain"].values[:, None, None]
+    )
+    assert "different modes" in type(whole)(tree).convergence()
+
+
+def test_the_standard_of_convergence():
+    draws = np.random.default_rng(0).normal(size=(4, 1000))
+    assert not falls_short(mixing(draws))
+    assert not falls_short(mixing(np.ones((4, 10))))
+    assert falls_short(mixing(draws + 0.3 * np.arange(4)[:, None]))
+    assert falls_short(mixing(draws[:, :50]))
+
+
+@pytest.mark.parametrize("plan", [{"chains": 0}, {"warmup": 5}, {"draws": 2.5}])
+def test_impossible_plans_are_refused(plan):
+    with pytest.raises(hc.HemicycleError, match="whole number"):
+        sampling.Plan(**plan)
+
+
+def test_labels_with_commas_survive_and_gaps_stay_out():
+    names = [quantity("a"), quantity("g", of="x, y", to="z"), quantity("g", of="z", to="x, y")]
+    values = np.arange(12.0).reshape(2, 2, 3)
+    scalars = scalar_draws(label_draws(names, values))
+    assert list(scalars) == names
+    np.testing.assert_array_equal(np.stack(list(scalars.values()), axis=2), values)
