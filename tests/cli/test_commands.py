@@ -160,3 +160,13 @@ def test_the_demo_converges_says_it_is_simulated_and_finds_the_repulsion(run):
         assert "Truth" in text
     table, fit = pd.read_csv("hemicycle-demo/truth.csv"), hc.load("hemicycle-demo/result.nc")
     assert ((table["mean"] - table["truth"]).abs() < 4 * fit.summary()["sd"]).all()
+
+    folder = Path("hemicycle-demo")
+    index = (folder / "index.html").read_text(encoding="utf-8")
+    pages = re.findall(r'href="([^"#]+\.html)"', index)
+    assert len(set(pages)) == 5
+    for page in pages:
+        assert "legislature is simulated" in (folder / page).read_text(encoding="utf-8")
+    assert (pd.read_csv(folder / "spectrum/truth.csv")["correlation"] > 0.9).all()
+    news = pd.read_csv(folder / "key-figures/truth.csv")
+    assert news["found"].tolist() == news["truth"].tolist()

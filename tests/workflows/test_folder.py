@@ -53,6 +53,16 @@ def test_overwriting_removes_stale_outputs_and_none_of_the_users_files(tmp_path)
     assert contents(tmp_path) == expected
 
 
+def test_overwriting_reaches_into_subfolders_and_keeps_the_users_files_there(tmp_path):
+    for text, names in (("old", ["a.csv", "stale.csv"]), ("new", ["a.csv"])):
+        with atomic_folder(tmp_path / "out", {}, overwrite=True) as draft:
+            write(draft / "part", names, text)
+        (tmp_path / "out" / "part" / f"notes-{text}.txt").write_text("mine")
+    expected = {"a.csv": "new", "notes-old.txt": "mine", "notes-new.txt": "mine"}
+    assert contents(tmp_path / "out" / "part") == expected
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["part", "run.json"]
+
+
 def test_an_edited_record_cannot_reach_outside_its_folder(tmp_path):
     (tmp_path / "data.csv").write_text("mine")
     (tmp_path / "out").mkdir()

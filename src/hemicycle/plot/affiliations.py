@@ -34,6 +34,12 @@ def affiliations(source: Network | Any, periods: Sequence[object] | None = None)
     network = network_of(source)
     held, key = _holdings(network), Key(network)
     parties, members = _layout(held)
+    points = np.vstack([parties[["x1", "x2"]], members])
+    middle, reach = (
+        points.min(axis=0) + np.ptp(points, axis=0) / 2,
+        np.ptp(points, axis=0).max() / 2,
+    )
+    limits = middle[:, None] + 1.1 * reach * np.array([-1, 1])
     labels = chosen_periods([period.label for period in network.periods], periods)
     shown = [(shortened(label, 20), held[held["time"] == label]) for label in labels]
     if len(shown) > 1:
@@ -49,7 +55,7 @@ def affiliations(source: Network | Any, periods: Sequence[object] | None = None)
             )
         axes.scatter(*lines[:, 0].T, s=1.5, c=list(ties["group"].map(key.colour)), lw=0, zorder=3)
         draw_items(axes, items, key)
-        axes.set(xlim=(-1.3, 1.3), ylim=(-1.3, 1.3), xticks=[], yticks=[], aspect=1, title=title)
+        axes.set(xlim=limits[0], ylim=limits[1], xticks=[], yticks=[], aspect=1, title=title)
         axes.spines[:].set(visible=True, color=FAINT)
     for axes, items in zip(grid, present, strict=True):
         name_items(axes, items.head(_MOST_NAMED), key, size=6.5)

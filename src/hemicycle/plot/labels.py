@@ -14,7 +14,6 @@ from hemicycle.data.periods import Period, period_times
 
 _INCHES_PER_CHARACTER = 0.085
 _BACKING = {"boxstyle": "square,pad=0.1", "facecolor": "white", "alpha": 0.65, "linewidth": 0}
-_OFFSETS = [(x * reach, y * reach) for reach in (4, 12, 22) for y in (0, 1, -1) for x in (1, -1)]
 
 
 def shortened(label: str, most: int = 32) -> str:
@@ -71,21 +70,33 @@ def legend_above(figure: Figure, entries: Mapping[str, Artist]) -> None:
         text.set_text(label)
 
 
-def label_points(axes: Axes, points: Iterable[tuple[float, float, str]], size: float = 7.5) -> None:
+def label_points(
+    axes: Axes,
+    points: Iterable[tuple[float, float, str]],
+    size: float = 7.5,
+    reaches: Sequence[float] = (4, 12, 22),
+    longest: int = 24,
+) -> None:
     """Name (x, y, label) points, most important first, leaving out any that finds no room.
 
-    Call it last, once the limits and the legend are set.
+    `reaches` are the distances to try, in points. Call it last, once limits and legend are set.
     """
     figure = axes.get_figure(root=True)
     assert figure is not None
     figure.draw_without_rendering()
     taken: list[Bbox] = []
+    offsets = [(x * reach, y * reach) for reach in reaches for y in (0, 1, -1) for x in (1, -1)]
     for x, y, label in points:
         note = axes.annotate(
-            shortened(label, 24), (x, y), (0, 0), textcoords="offset points", size=size, va="center"
+            shortened(label, longest),
+            (x, y),
+            (0, 0),
+            textcoords="offset points",
+            size=size,
+            va="center",
         )
         note.set(in_layout=False, zorder=6, bbox=_BACKING)
-        for offset in _OFFSETS:
+        for offset in offsets:
             note.set(position=offset, horizontalalignment="left" if offset[0] > 0 else "right")
             box = note.get_window_extent().padded(1)
             if axes.bbox.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):

@@ -91,7 +91,7 @@ def name_items(axes: Axes, items: pd.DataFrame, key: Key, size: float = 7) -> No
     """Write each `label` beside its point, in order, while there is room."""
     if len(items):
         names = items["label"].map(key.name)
-        label_points(axes, zip(items["x1"], items["x2"], names, strict=True), size)
+        label_points(axes, zip(items["x1"], items["x2"], names, strict=True), size, (5.5,), 36)
 
 
 def chosen_periods(labels: list[str], wanted: Sequence[object] | None) -> list[str]:

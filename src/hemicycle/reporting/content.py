@@ -52,7 +52,15 @@ class AnimatedMap:
     caption: str
 
 
-Block = str | Chart | Table | AnimatedMap
+@dataclass(frozen=True)
+class Link:
+    """A way to another page, by its path from this one."""
+
+    path: str
+    text: str
+
+
+Block = str | Chart | Table | AnimatedMap | Link
 
 
 @dataclass(frozen=True)

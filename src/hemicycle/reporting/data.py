@@ -5,10 +5,16 @@ from collections.abc import Iterable
 from hemicycle.data.network import Network
 from hemicycle.reporting.content import Check
 
+_MOST_LISTED = 8
+
 
 def network_line(network: Network) -> str:
     """The network's size, span and groups, for a subtitle."""
-    return " ".join(line for line in repr(network).splitlines() if not line.startswith("- "))
+    lines = [line for line in repr(network).splitlines() if not line.startswith("- ")]
+    if len(network.groups) > _MOST_LISTED:
+        count = f"There are {len(network.groups)} groups."
+        lines = [count if line.startswith("Groups: ") else line for line in lines]
+    return " ".join(lines)
 
 
 def data_check(notes: Iterable[str]) -> Check:

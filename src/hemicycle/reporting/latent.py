@@ -128,7 +128,7 @@ def forecast_parts(result: "LatentResult") -> tuple[list[Section], dict[str, pd.
     shown = new.nlargest(_MOST_FORECAST, "mean").drop(columns="sd")
     shown = shown.assign(source=shown["source"].map(labels), target=shown["target"].map(labels))
     text = (
-        f"Each pair's expected tie in the period after {network.periods[-1].label} is in "
+        "Each pair's expected tie in the period after the last is in "
         "forecast.csv. For binary ties it is a probability. The last period's members, groups, "
         "covariates and parameters are taken to carry on."
     )

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from hemicycle.data.groups import NOT_GROUPS
 from hemicycle.data.network import Network
 from hemicycle.plot.extent import core_limits, with_ties
 from hemicycle.plot.key import Key
@@ -24,9 +23,9 @@ def animated_map(positions: pd.DataFrame, network: Network) -> AnimatedMap:
     table = with_ties(positions, network)
     key = Key(network)
     is_item, named = table["is_item"], _named_items(table, key)
-    groups = [
-        group for group in (*network.groups, *NOT_GROUPS) if group in set(table["group"][~is_item])
-    ]
+    groups = sorted(
+        set(table["group"][~is_item]), key=lambda g: (key.entries.index(key.entry(g)), g)
+    )
     table["node"] = pd.Index(network.nodes).get_indexer(table["node"])
     table["group"] = np.where(is_item, len(groups), pd.Index(groups).get_indexer(table["group"]))
     rows = table.set_index("time")[["node", "group", "x1", "x2", "x1_sd", "x2_sd", "ties"]].round(3)

@@ -33,8 +33,8 @@ def switching_section(
     switchers = moves["node"].nunique()
     text = (
         f"Of {counted(members, 'member')}, {switchers:,} ({switchers / members:.1%}) changed "
-        f"party, in {counted(len(moves), 'move')}. Moves to and from no affiliation count. So does a "
-        "party's change of name, unless an alias table joins the names. No model enters this "
+        f"party, in {counted(len(moves), 'move')}. Moves to and from no affiliation count. So does "
+        "a party's change of name, unless an alias table joins the names. No model enters this "
         "section."
     )
     by_period = (

@@ -1,47 +1,152 @@
-"""The demo: a simulated legislature, and estimates beside the truth that made it."""
+"""The demo: every analysis of one simulated legislature, and an index page."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
-import pandas as pd
-
+from hemicycle import __version__
+from hemicycle.inference.result import Result
+from hemicycle.inference.sampled import SampledResult
+from hemicycle.models.clsna.model import CLSNA
 from hemicycle.models.clsna.result import CLSNAResult
-from hemicycle.models.clsna.simulation import simulate_clsna
-from hemicycle.models.latent.simulation import Simulation
+from hemicycle.models.hmtm.model import HMTM
+from hemicycle.models.latent_path.model import LatentPath
+from hemicycle.models.spectrum.model import Spectrum
+from hemicycle.progress import Progress, Step
 from hemicycle.reporting import clsna
-from hemicycle.reporting.content import Content, Section, Table
+from hemicycle.reporting.content import Check, Content, Link, Section, Table, content_of
+from hemicycle.reporting.data import network_line
+from hemicycle.workflows import truth
+from hemicycle.workflows.folder import atomic_folder
+from hemicycle.workflows.key_figures import key_figures
+from hemicycle.workflows.legislature import Legislature, simulated_legislature
+from hemicycle.workflows.output import REPORT, OutputFolder, with_record, write_page, write_result
 
 NOTICE = (
-    "This legislature is simulated, so the true forces are known. Nothing here describes real "
-    "politics."
+    "This legislature is simulated and its members are fictional, so the truth is known. Nothing "
+    "here describes real politics."
+)
+INDEX = "index.html"
+_TOP = "polarization"  # its files stand beside the index, and the others' in a folder each
+_QUESTIONS = {
+    "polarization": "Are the parties drawn to their own side, or pushed from the other?",
+    "paths": "Where is each member heading, and are the parties growing coherent?",
+    "regimes": "Did the structure of the ties break?",
+    "key-figures": "Who are the key figures in the news, and when did that change?",
+    "spectrum": "Where does everyone stand, by votes and by followers?",
+}
+_METHOD = (
+    "Ties were drawn from the coevolving latent space network with attractors. Votes and followers "
+    "were drawn from the members' last positions, and the articles were put together from stock "
+    "sentences. Each report has its own methods and references."
 )
 
 
-def simulated_legislature(seed: int) -> Simulation:
-    """Two parties of unequal size and cohesion, which repel each other."""
-    return simulate_clsna(
-        "polarization", nodes=80, periods=8, seed=seed, groups={"A": 0.55, "B": 0.45}
-    )
+class Stop(NamedTuple):
+    """One analysis on the tour, named after its command."""
+
+    name: str
+    result: Result
+    beside: truth.Beside
+
+    @property
+    def title(self) -> str:
+        return self.name.capitalize().replace("-", " ")
+
+    @property
+    def question(self) -> str:
+        return _QUESTIONS[self.name]
 
 
-def beside_truth(result: CLSNAResult, simulation: Simulation) -> pd.DataFrame:
-    """Each estimate with its true value, and whether its 95% interval holds that value."""
-    table = result.summary()[["parameter", "mean", "lower", "upper"]]
-    table.insert(1, "truth", table["parameter"].map(simulation.truth))
-    return table.assign(covered=table["truth"].between(table["lower"], table["upper"]))
+def run_demo(
+    folder: OutputFolder, seed: int, command: str, progress: Progress, **sampling: Any
+) -> list[Stop]:
+    """Simulate, analyse and write everything. `sampling` is passed on to the sampled models."""
+    legislature = simulated_legislature(seed)
+    network, chamber = legislature.ties.network, legislature.chamber
+    unsampled = {"executor": sampling.get("executor")}
+
+    def visit(name: str, fit: Callable[..., Result], beside: Callable[..., truth.Beside]) -> Stop:
+        result = with_record(fit(seed=seed, progress=_named(name, progress)), command=command)
+        return Stop(name, result, beside(result, legislature))
+
+    stops = [
+        visit(
+            "polarization",
+            partial(CLSNA().fit, network, checkpoint=folder.checkpoint, **sampling),
+            truth.forces,
+        ),
+        visit("paths", partial(LatentPath().fit, network, **sampling), truth.paths),
+        visit("regimes", partial(HMTM().fit, network, **sampling), truth.regimes),
+        visit(
+            "key-figures",
+            partial(key_figures, legislature.articles, **unsampled),
+            truth.key_figures,
+        ),
+        visit(
+            "spectrum",
+            partial(Spectrum().fit, chamber.votes, chamber.follows, **unsampled),
+            truth.spectrum,
+        ),
+    ]
+    with atomic_folder(folder.path, stops[0].result.run, overwrite=folder.overwrite) as top:
+        for stop in stops:
+            own = atomic_folder(top / stop.name, stop.result.run, overwrite=False)
+            with nullcontext(top) if stop.name == _TOP else own as draft:
+                describe = partial(_content, beside=stop.beside, legislature=legislature)
+                write_result(
+                    stop.result, draft, describe, folder.figures, _named(stop.name, progress)
+                )
+        record = {"version": __version__, "seed": seed, "command": command}
+        write_page(_index(stops, legislature), _findings(stops), record, top / INDEX)
+    folder.checkpoint.unlink(missing_ok=True)
+    return stops
 
 
-def demo_content(result: CLSNAResult, simulation: Simulation) -> Content:
+def _named(name: str, progress: Progress) -> Progress:
+    def forward(step: Step) -> None:
+        progress(step._replace(stage=f"{name}: {step.stage}"))
+
+    return forward
+
+
+def _content(result: Result, beside: truth.Beside, legislature: Legislature) -> Content:
     """The usual report, opened by the comparison with the truth."""
-    content, table = clsna.content(result, simulation.truth), beside_truth(result, simulation)
-    tally = (
-        f"The model saw only the ties and the parties. {table['covered'].sum()} of its "
-        f"{len(table)} intervals hold the true value; in the long run, 19 of 20 should."
+    known = legislature.ties.truth
+    content = (
+        clsna.content(result, known) if isinstance(result, CLSNAResult) else content_of(result)
     )
-    comparison = Table(table, "True values beside posterior means and 95% intervals.")
+    comparison = Section("Estimates and truth", [beside.text, Table(beside.table, beside.caption)])
     return replace(
         content,
-        title="Demo: a simulated legislature",
+        title=f"Demo: {content.title[:1].lower()}{content.title[1:]}",
         notice=f"{NOTICE} {content.notice}".strip(),
-        tables={"truth": table},
-        sections=[Section("Estimates and truth", [tally, comparison]), *content.sections],
+        sections=[comparison, *content.sections],
+        tables={**content.tables, "truth": beside.table},
+    )
+
+
+def _findings(stops: list[Stop]) -> list[str]:
+    return [f"{s.title}. {s.result.finding()[0]} {s.beside.caveat}".strip() for s in stops]
+
+
+def _index(stops: list[Stop], legislature: Legislature) -> Content:
+    sections, checks = [], []
+    for stop in stops:
+        title, (text, table, caption) = stop.title, stop.beside
+        page = REPORT if stop.name == _TOP else f"{stop.name}/{REPORT}"
+        link = Link(page, f"Open the report, as “hemicycle {stop.name}” writes it")
+        sections.append(Section(title, [stop.question, text, Table(table, caption), link]))
+        if isinstance(stop.result, SampledResult):
+            checks.append(Check(title, stop.result.convergence(), stop.result.converged))
+    return Content(
+        title="Demo: a simulated legislature",
+        subtitle=network_line(legislature.ties.network),
+        notice=NOTICE,
+        checks=checks,
+        sections=sections,
+        methods=[_METHOD],
+        references=[],
     )

@@ -46,7 +46,7 @@ def atomic_folder(path: Path, record: Mapping[str, Any], *, overwrite: bool) -> 
         text = json.dumps({**record, "files": names}, indent=2, ensure_ascii=False)
         (draft / RECORD).write_text(text + "\n", encoding="utf-8")
         if draft.parent == path:
-            _merge(draft, path, [*names, RECORD])
+            _merge(draft, path)
         else:
             draft.rename(path)
     except OSError as error:
@@ -55,14 +55,18 @@ def atomic_folder(path: Path, record: Mapping[str, Any], *, overwrite: bool) -> 
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _merge(draft: Path, folder: Path, names: list[str]) -> None:
+def _merge(draft: Path, folder: Path) -> None:
     ours = _earlier_outputs(folder)
-    for name in names:
-        target = folder / name
+    for source in sorted(draft.iterdir(), key=lambda file: file.name == RECORD):
+        target = folder / source.name
+        if source.is_dir() and target.is_dir() and not target.is_symlink():
+            _merge(source, target)
+            continue
         if target.exists() and target not in ours:
             target.rename(unused_path(target.with_stem(f"{target.stem}-kept")))
-        (draft / name).replace(target)
-    for stale in ours - {folder / name for name in names}:
+        source.replace(target)
+        ours.discard(target)
+    for stale in ours:
         stale.unlink()
 
 
