@@ -114,7 +114,7 @@ def test_a_seed_is_drawn_and_recorded(case):
     kind, network, result = case
     unseeded = fitted(kind, network, seed=None)
     assert_same_tables(unseeded, fitted(kind, network, seed=unseeded.run["seed"]))
-    assert not unseeded.summary().equals(result.summary())
+    assert not unseeded.positions().equals(result.positions())
 
 
 def test_row_order_changes_nothing(case):
@@ -136,7 +136,8 @@ def test_models_and_results_do_not_change(case):
     with pytest.raises(FrozenInstanceError):
         SUBJECTS[kind].model.anything = 1
     before = result.summary().copy()
-    result.summary().iloc[:, 1:] = result.summary().iloc[::-1, 1:]
+    table = result.summary()
+    table.iloc[0, -1] = 99.0
     pd.testing.assert_frame_equal(result.summary(), before)
 
 
@@ -163,7 +164,7 @@ def test_isolates_an_empty_period_and_turnover_keep_their_places(kind, tmp_path)
 
 
 @pytest.mark.parametrize("kind", OVER_TIME)
-@pytest.mark.parametrize("density", [0.3, 1.0])
+@pytest.mark.parametrize("density", [0.02, 0.3, 0.98])
 def test_structureless_networks_finish(kind, density, tmp_path):
     def noise(period, ties):
         upper = np.triu(np.random.default_rng(period).random(ties.shape) < density, 1)

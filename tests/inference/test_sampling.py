@@ -49,7 +49,8 @@ def test_a_fit_killed_at_random_moments_resumes_to_the_same_draws(network, whole
 import time, hemicycle as hc
 from hemicycle.inference import checkpoints, sampling
 checkpoints._SECONDS_BETWEEN_SAVES, sampling._ROUND_SECONDS = 0, 0.01
-hc.CLSNA(breaks="auto").fit(hc.load({str(tmp_path / "network.nc")!r}), checkpoint={str(path)!r}, **{PLAN})
+network = hc.load({str(tmp_path / "network.nc")!r})
+hc.CLSNA(breaks="auto").fit(network, checkpoint={str(path)!r}, **{PLAN})
 """
     rng = np.random.default_rng()
     for _ in range(3):

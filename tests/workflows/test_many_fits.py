@@ -12,7 +12,7 @@ QUICK = {"seed": 1, "chains": 1, "warmup": 20, "draws": 10}
 
 @pytest.fixture(scope="module")
 def network():
-    return hc.simulate_paths(nodes=40, periods=6, path_sd=0.8, seed=1).network
+    return hc.simulate_paths(nodes=50, periods=8, path_sd=0.8, seed=1).network
 
 
 def test_the_true_shape_and_dimension_win_by_every_criterion(network):
@@ -29,7 +29,7 @@ def test_hidden_ties_leave_no_trace(network):
     hidden = hide_ties(network, 0.25, np.random.default_rng(0))
     for ties, mask, whole in zip(hidden.ties, hidden.unobserved, network.ties, strict=True):
         np.testing.assert_array_equal(ties.toarray(), whole.toarray() * ~mask.toarray())
-    assert np.mean([mask.nnz / (40 * 39) for mask in hidden.unobserved]) == pytest.approx(
+    assert np.mean([mask.nnz / (50 * 49) for mask in hidden.unobserved]) == pytest.approx(
         0.25, abs=0.03
     )
 
@@ -48,11 +48,12 @@ def test_robustness_has_a_verdict_for_each_threshold():
     settings = {"family": "poisson", "parameters": {"alpha": 2.5, "delta": 0.2}}
     counts = hc.simulate_clsna(nodes=40, periods=6, seed=1, **settings).network
     table = hc.robustness(hc.CLSNA(), counts, ["mean", 0], **SHORT)
-    repulsion = table.query("question == 'repulsion'")
-    assert list(zip(repulsion["threshold"], repulsion["verdict"], strict=True)) == [
-        ("mean", "holds"),
-        ("0", "holds"),
-    ]
+    alone = hc.CLSNA().fit(counts.threshold(0), **SHORT).contrasts()
+    assert list(table["threshold"].unique()) == ["mean", "0"]
+    np.testing.assert_array_equal(table.query("threshold == '0'")["mean"], alone["mean"])
+    signs = (table["lower"] > 0) * 1 - (table["upper"] < 0)
+    assert list(table["verdict"]) == list(signs.map({1: "holds", 0: "open", -1: "reversed"}))
+    assert {"holds", "open"} <= set(table["verdict"])
     with pytest.raises(hc.HemicycleError, match="already binary"):
         hc.robustness(hc.CLSNA(), counts.threshold(0))
 

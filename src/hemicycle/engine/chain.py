@@ -26,7 +26,7 @@ _FIRST_POWER = 0.15  # of the likelihood: a flatter posterior lets chains leave 
 _ANNEALING = 0.65  # the share of warm-up over which that power rises to 1
 _SETTLING = 0.1  # the share of warm-up in which a model may hold a scale still
 _TUNING = 0.85  # the share in which the mass matrix still changes
-_MEMORY = 0.3  # the weight of each new measurement of curvature, once settled
+_MEMORY = 0.3  # the weight of each new measurement of curvature, after annealing
 
 
 @dataclass(frozen=True)
@@ -146,10 +146,10 @@ class _Walker:
             self.log_step_sum += self.log_step
             if iteration == self.warmup - 1:
                 self.log_step = self.log_step_sum / (self.warmup - averaging_from)
-        elif iteration < 10 or iteration % (5 if iteration < 60 else 20) == 0:
+        elif iteration < 10 or iteration % (5 if iteration < 60 else 15) == 0:
             fresh = measure_curvature(self.posterior, self.state)
             self.gradient_evaluations += len(fresh.dense) + 1
-            share = 0.7 if iteration < 2 * _SETTLING * self.warmup else _MEMORY
+            share = 0.7 if iteration < _ANNEALING * self.warmup + 15 else _MEMORY
             pairs = zip(self.curvature, fresh, strict=True)
             self.curvature = Curvature(*((1 - share) * old + share * new for old, new in pairs))
             self.dense_blocks.clear()

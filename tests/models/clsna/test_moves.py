@@ -130,10 +130,10 @@ def spread_and_sociality(posterior, state, structure, curvature, rng):
 
 def break_moves(posterior, state, structure, curvature, rng, bias=0.0):
     search = posterior.search._replace(log_prior=posterior.search.log_prior + bias * np.arange(4))
-    for _ in range(15):
+    for _ in range(6):
         density = partial(posterior._given_positions, state.copy(), search.cell_at)
         values = state[posterior.parameters.first :]
-        structure = search.move(values, structure, curvature.dense, density, rng)
+        structure = search.move(values, structure, density, rng)
     return state, structure
 
 

@@ -18,6 +18,7 @@ from hemicycle.engine.posterior import Structure, Subspace
 
 CHANGE_SD = 0.5  # the prior SD of a parameter's change at a break
 MOST_BREAKS = 10
+_STEP = 0.05
 
 # The log density given positions, and its gradient, for (cell, parameter) values.
 Density = Callable[[np.ndarray], tuple[float, np.ndarray]]
@@ -42,6 +43,9 @@ class BreakSearch(NamedTuple):
     sds: np.ndarray  # (parameter,): of a stretch around the centre
     log_prior: np.ndarray  # `count_prior`
 
+    def allows(self, structure: Structure) -> bool:
+        return len(structure) < len(self.log_prior) and np.isfinite(self.log_prior[len(structure)])
+
     def draw_structure(self, rng: np.random.Generator) -> Structure:
         """A starting partition, with any allowed number of breaks."""
         count = rng.choice(np.flatnonzero(np.isfinite(self.log_prior)))
@@ -61,18 +65,12 @@ class BreakSearch(NamedTuple):
         return Subspace(np.hstack(columns), mean, precision)
 
     def move(
-        self,
-        values: np.ndarray,
-        structure: Structure,
-        curvature: np.ndarray,
-        density: Density,
-        rng: np.random.Generator,
+        self, values: np.ndarray, structure: Structure, density: Density, rng: np.random.Generator
     ) -> Structure:
         """Propose a partition and its parameters, changing the globals `values` if accepted."""
-        blocks = curvature[self.cell_at[:, :, None], self.cell_at[:, None]]
-        roots, vectors = np.linalg.eigh(blocks * np.outer(self.sds, self.sds))
-        blocks = (vectors * np.maximum(roots, 0)[:, None]) @ vectors.transpose(0, 2, 1)
-        stand_in, centre = _StandIn(blocks, self.log_prior), values[self.centre_at]
+        centre = values[self.centre_at]
+        blocks = self._curvature(centre, density)
+        stand_in = _StandIn(blocks, self.log_prior)
 
         def expand(gaps: np.ndarray) -> tuple[float, np.ndarray]:
             height, gradient = density(centre + gaps * self.sds)
@@ -83,10 +81,21 @@ class BreakSearch(NamedTuple):
         proposal, new = stand_in.draw(old_slopes, rng)
         new_height, new_slopes = expand(new)
         backward, forward = stand_in.log_ratio(new_slopes, old), stand_in.log_ratio(old_slopes, new)
-        if new_height - old_height + backward - forward > -rng.standard_exponential():
+        log_ratio = new_height - old_height + backward - forward
+        if log_ratio > -rng.standard_exponential() or not self.allows(structure):
             values[self.cell_at] = centre + new * self.sds
             return proposal
         return structure
+
+    def _curvature(self, centre: np.ndarray, density: Density) -> np.ndarray:
+        """Each cell's block, in units of the prior SDs, taken at the centre: the move keeps that."""
+        level = np.broadcast_to(centre, self.cell_at.shape)
+        here = density(level)[1]
+        # Cells do not interact given positions, so one difference serves them all.
+        falls = [here - density(level + step)[1] for step in _STEP * np.diag(self.sds)]
+        blocks = np.stack(falls, axis=1) * self.sds / _STEP
+        roots, vectors = np.linalg.eigh(blocks + blocks.transpose(0, 2, 1))
+        return (vectors * np.maximum(roots / 2, 0)[:, None]) @ vectors.transpose(0, 2, 1)
 
 
 class _StandIn:

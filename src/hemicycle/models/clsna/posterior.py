@@ -1,7 +1,7 @@
 """CLSNA bound to a network: what the sampler needs of it."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from scipy import sparse
@@ -162,6 +162,14 @@ class CLSNAPosterior(LatentPosterior):
         fixed = settling or self.model.sigma is not None
         return [*super().held(settling), *([self.dynamics.scale_at[MOVING]] if fixed else [])]
 
+    def tempered(self, power: float) -> Self:
+        other = super().tempered(power)
+        if self.search and power < 1:
+            # A break moves most easily by a second appearing beside it, so warm-up allows extras.
+            counts = count_prior("auto", len(self.search.cell_at))
+            other.search = self.search._replace(log_prior=counts)
+        return other
+
     def subspace(self, structure: Structure, settling: bool) -> Subspace:
         subspace = super().subspace(structure, settling)
         return self.search.restrict(subspace, structure) if self.search else subspace
@@ -245,10 +253,10 @@ class CLSNAPosterior(LatentPosterior):
             self._anchored,
             rng,
         )
-        if self.search and rng.random() < _BREAK_MOVE_CHANCE:
+        if self.search and (rng.random() < _BREAK_MOVE_CHANCE or not self.search.allows(structure)):
             density = partial(self._given_positions, state.copy(), self.search.cell_at)
             values = state[self.parameters.first :]
-            return self.search.move(values, structure, curvature.dense, density, rng)
+            return self.search.move(values, structure, density, rng)
         return structure
 
     def _given_positions(
