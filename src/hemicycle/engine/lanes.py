@@ -197,7 +197,7 @@ def _times_power_of_two(_: Any, lanes: Any, power: Any) -> Any:
 def _polynomial(function: Callable, degree: int, domain: tuple[float, float]) -> tuple[float, ...]:
     """Coefficients, lowest first, that interpolate the function at Chebyshev points."""
     series = np.polynomial.Chebyshev.interpolate(function, degree, domain)
-    return tuple(series.convert(kind=np.polynomial.Polynomial).coef.tolist())
+    return tuple(map(float, series.convert(kind=np.polynomial.Polynomial).coef))
 
 
 # Both are about as exact as float32 itself.

@@ -38,8 +38,8 @@ def label_draws(quantities: Sequence[Quantity], values: np.ndarray) -> xr.Datase
             dimensions = [dimension for dimension, _ in labels]
             shape = chains, draws, *(len(axes[dimension]) for dimension in dimensions)
             variables[variable] = ["chain", "draw", *dimensions], np.full(shape, np.nan)
-        place = (axes[dimension][label] for dimension, label in labels)
-        variables[variable][1][:, :, *place] = values[:, :, column]
+        place = tuple(axes[dimension][label] for dimension, label in labels)
+        np.moveaxis(variables[variable][1], (0, 1), (-2, -1))[place] = values[:, :, column]
     coordinates = {dimension: list(axis) for dimension, axis in axes.items()}
     return xr.Dataset(variables, {"chain": range(chains), "draw": range(draws), **coordinates})
 

@@ -16,6 +16,7 @@ from hemicycle.models.clsna.dynamics import field_at
 from hemicycle.models.clsna.jumps import jump_nodes
 from hemicycle.models.clsna.rigid import replace_periods
 from hemicycle.models.latent import posterior as latent
+from hemicycle.models.latent.moves import shared_moves
 from hemicycle.models.latent.simulation import TieMaker
 
 CASES = 250
@@ -124,7 +125,7 @@ def regrowth(posterior, state, structure, curvature, rng):
 
 def spread_and_sociality(posterior, state, structure, curvature, rng):
     for _ in range(5):
-        posterior.shared_moves(state, rng)
+        shared_moves(posterior, state, rng)
     return state, structure
 
 

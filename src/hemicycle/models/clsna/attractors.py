@@ -42,7 +42,7 @@ def attractors(
     own, other = membership[pairs.row], membership[pairs.col]
     counted = (own >= 0) & (other >= 0) & (pairs.data > 0)
     if forces == "none":
-        channels = []
+        channels: list[tuple[np.ndarray, np.ndarray | int]] = []
     elif forces == "shared":
         channels = [(own == other, membership), (own != other, group_count)]
     else:
@@ -131,9 +131,10 @@ def slot_pulls(network: Network, slots: Slots, family: Family, forces: str) -> P
         nodes, now, before = slots.members(t), slots.of[t], slots.of[t - 1]
         weights = neighbour_weights(network.ties[t - 1], family)
         pulled = attractors(weights, network.membership[t - 1], len(network.groups), forces)
+        settled = network.present[t - 1] if network.present[t - 1].any() else held[t - 1]
         start = origins(
             held[t - 1] | ~held[t],
-            network.present[t - 1],
+            settled,
             network.membership[t - 1],
             network.membership[t],
         )
@@ -142,7 +143,7 @@ def slot_pulls(network: Network, slots: Slots, family: Family, forces: str) -> P
             entries.append((part.data, channel * count + now[nodes[part.row]], before[part.col]))
         force_of[1:, now[nodes]] = pulled.force_of[:, nodes]
         previous[now[nodes]] = before[nodes]
-        entering = ENTERING if network.present[t - 1].any() else INITIAL
+        entering = ENTERING if settled.any() else INITIAL
         scale_kind[now[nodes]] = np.where(before[nodes] >= 0, MOVING, entering)
     data, rows, columns = (np.concatenate(field) for field in zip(*entries, strict=True))
     matrix = sparse.csr_array((data, (rows, columns)), shape=(channels * count, count))

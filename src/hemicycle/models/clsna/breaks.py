@@ -88,7 +88,7 @@ class BreakSearch(NamedTuple):
         return structure
 
     def _curvature(self, centre: np.ndarray, density: Density) -> np.ndarray:
-        """Each cell's block, in units of the prior SDs, taken at the centre: the move keeps that."""
+        """Each cell's block in units of the prior SDs, taken at the centre, which stays put."""
         level = np.broadcast_to(centre, self.cell_at.shape)
         here = density(level)[1]
         # Cells do not interact given positions, so one difference serves them all.

@@ -25,6 +25,7 @@ from hemicycle.models.clsna.jumps import jump_nodes
 from hemicycle.models.clsna.regrowth import Priors, regrow
 from hemicycle.models.clsna.rigid import replace_periods
 from hemicycle.models.clsna.stretches import stretch_labels, stretch_of_periods, stretch_starts
+from hemicycle.models.latent.moves import shared_moves
 from hemicycle.models.latent.packing import assign_slots
 from hemicycle.models.latent.parameters import half_t, inverse_gamma
 from hemicycle.models.latent.posterior import COEFFICIENT_SD, SCALE_WIDTH, LatentPosterior
@@ -238,7 +239,7 @@ class CLSNAPosterior(LatentPosterior):
         curvature: Curvature,
         rng: np.random.Generator,
     ) -> Structure:
-        self.shared_moves(state, rng)
+        shared_moves(self, state, rng)
         jump_nodes(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
         # Regrowth pays only where the ties hold a parameter far more loosely than positions do.
         held_by_positions = self._regrown @ curvature.dense[:-1, :-1] @ self._regrown.T

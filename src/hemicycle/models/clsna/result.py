@@ -135,13 +135,13 @@ class CLSNAResult(LatentResult):
         shape = self._by_cell[quantity("alpha")].shape[1], len(self._starts) - 1
         if not self.model.breaks:
             return np.ones(shape, bool)
-        return self.tree["posterior"]["is_break"].values.reshape(shape) > 0
+        return self.tree["posterior"].to_dataset()["is_break"].values.reshape(shape) > 0
 
     @cached_property
     def _selected(self) -> list[int]:
         counts = self._is_break.sum(axis=1)
         likeliest = self._is_break[counts == np.bincount(counts).argmax()]
-        partitions = Counter(tuple(np.flatnonzero(row) + 1) for row in likeliest)
+        partitions = Counter(tuple((np.flatnonzero(row) + 1).tolist()) for row in likeliest)
         return list(partitions.most_common(1)[0][0])
 
     def _next_positions(self, rng: np.random.Generator) -> np.ndarray:

@@ -41,11 +41,11 @@ class _Statistics:
         by_group = [] if network.bipartite else pair_names(network.groups)
         self.names = ["density", "degree SD", "transitivity", "persistence", "mean weight"]
         self.names += [f"density {pair}" for pair in by_group]
-        ends = (
+        one, other = (
             network.membership[predictor.period, end]
             for end in (predictor.source, predictor.target)
         )
-        self.kind, self.kinds = pair_kinds(*ends, len(network.groups)), len(by_group)
+        self.kind, self.kinds = pair_kinds(one, other, len(network.groups)), len(by_group)
         before = predictor.of((network.ties[0], *network.ties[:-1]))
         self.was_tied = are_ties(before, predictor.family, predictor.ties) & (predictor.period > 0)
         self.parts = list(map(slice, predictor.bounds, predictor.bounds[1:]))

@@ -1,7 +1,6 @@
 """What the posteriors of all latent space models share: everything but the prior on positions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from copy import copy
 from typing import Self
 
@@ -14,14 +13,14 @@ from hemicycle.engine.metric import chained_links
 from hemicycle.engine.posterior import Curvature, Layout, Structure, Subspace
 from hemicycle.errors import ModelError
 from hemicycle.inference.draws import Quantity, quantity
-from hemicycle.models.latent.likelihood import Likelihood, mass_and_slope, scale_prior
+from hemicycle.models.latent.likelihood import Likelihood, mass_and_slope
 from hemicycle.models.latent.packing import (
     Slots,
     pack_pairs,
     pack_stars,
-    structural_order,
 )
 from hemicycle.models.latent.parameters import Parameters, half_t
+from hemicycle.models.latent.sociality import add_effect_scales, place_effects
 from hemicycle.models.latent.specification import LatentModel
 from hemicycle.models.latent.start import generalised_scaling
 from hemicycle.models.latent.turns import stars_of
@@ -57,7 +56,11 @@ class LatentPosterior(ABC):
         self.level = float(ties.mean()) if self.family is Family.normal else 0.0
         self._standardise(observed)
 
-        self.effect_of = self._place_effects()
+        self.effect_of = (
+            place_effects(network, position_count)
+            if model.sociality
+            else np.zeros((0, len(network.nodes)), int)
+        )
         self.parameters = Parameters(max(position_count, int(self.effect_of.max(initial=0)) + 1))
         self.shrunk: list[tuple[int, int, int]] = []
 
@@ -74,7 +77,8 @@ class LatentPosterior(ABC):
             parameters.coefficient(quantity("beta", covariate=name), *self.coefficient_prior(0.0))
             for name in self.model.covariates
         ]
-        self.effect_blocks = self._add_effect_scales()
+        prior = half_t(SCALE_WIDTH * self.unit / 2)
+        self.effect_blocks = add_effect_scales(self.network, self.effect_of, parameters, prior)
         spread_at = -1
         if self.family.has_spread:
             name = "tie_sd" if self.family is Family.normal else "size"
@@ -219,23 +223,6 @@ class LatentPosterior(ABC):
     def nodes_to_turn(self, rng: np.random.Generator) -> np.ndarray:
         return np.flatnonzero(rng.random(len(self.stars.slots)) < _TURNED_SHARE)
 
-    def shared_moves(self, state: np.ndarray, rng: np.random.Generator) -> None:
-        if self.likelihood.spread_at >= 0:
-            self._move_spread(state, rng)
-        for first, stop, at in self.effect_blocks:
-            self._trade_effects_for_intercept(state, first, stop, np.exp(-2 * state[at]), rng)
-            self.rescale(state, first, stop, at, rng)
-
-    def rescale(
-        self, state: np.ndarray, first: int, stop: int, at: int, rng: np.random.Generator
-    ) -> None:
-        """Shrink or stretch a block of coordinates together with its scale.
-
-        Where the data say little about the block, it pins its scale, and trajectories alone
-        would take thousands of iterations to find how near zero that can go.
-        """
-        self._walk_scale(state, at, (1.5, 0.3, 0.7, 0.15), rng, slice(first, stop))
-
     def _standardise(self, observed: np.ndarray) -> None:
         """Centre and scale the user's covariates, so that their units do not matter."""
         first = len(self.pairs.cells) - len(self.model.covariates)
@@ -250,33 +237,6 @@ class LatentPosterior(ABC):
             dyads.cells[first:] -= self.covariate_means[:, None]
             dyads.cells[first:] /= self.covariate_sds[:, None]
 
-    def _place_effects(self) -> np.ndarray:
-        """(role, node): the place of each node's effect as sender and as receiver, if any."""
-        network = self.network
-        if not self.model.sociality:
-            return np.zeros((0, len(network.nodes)), int)
-        order = structural_order(network)
-        if network.is_item is not None:
-            order = order[np.argsort(network.is_item[order], kind="stable")]
-        places = self.position_count + np.argsort(order)
-        return np.array([places, places + network.directed * len(places)])
-
-    def _add_effect_scales(self) -> list[tuple[int, int, int]]:
-        if not self.model.sociality:
-            return []
-        (senders, receivers), is_item = self.effect_of, self.network.is_item
-        if self.network.directed:
-            blocks = {"sender_sd": senders, "receiver_sd": receivers}
-        elif is_item is not None:
-            blocks = {"sociality_sd": senders[~is_item], "popularity_sd": senders[is_item]}
-        else:
-            blocks = {"sociality_sd": senders}
-        prior = half_t(SCALE_WIDTH * self.unit / 2)
-        return [
-            (int(places.min()), int(places.max()) + 1, self.parameters.scale(quantity(name), prior))
-            for name, places in blocks.items()
-        ]
-
     def _information(self, state: np.ndarray) -> np.ndarray:
         """Each slot's summed Fisher weights, as sender then as receiver.
 
@@ -289,53 +249,6 @@ class LatentPosterior(ABC):
         raised[likelihood.coefficient_at[:, 0]] += step
         low, high = (mass_and_slope(likelihood, s, positions, False)[1] for s in (state, raised))
         return likelihood.weight * np.maximum(low.effects - high.effects, 0.0) / step
-
-    def _move_spread(self, state: np.ndarray, rng: np.random.Generator) -> None:
-        """The normaliser's gamma functions keep the spread out of the kernel's gradient."""
-        # The normal's SD is known to about 1/√(2n); a size can be far vaguer.
-        reaches = (1.7, 8.0, 40.0) if self.family is Family.negative_binomial else (1.7, 1.7)
-        steps = np.divide(reaches, np.sqrt(self.tie_counts.sum()))
-        self._walk_scale(state, self.likelihood.spread_at, steps, rng, slice(0))
-
-    def _walk_scale(
-        self,
-        state: np.ndarray,
-        at: int,
-        steps: Iterable[float],
-        rng: np.random.Generator,
-        block: slice,
-    ) -> None:
-        """Random-walk Metropolis on a log scale, which carries the block with it."""
-        prior, likelihood = np.array(self.parameters.scale_priors[at]), self.likelihood
-
-        def log_density(point: np.ndarray) -> float:
-            mass = mass_and_slope(likelihood, point, self.positions(point), True)[0]
-            mass += self.normaliser(point[at]) if at == likelihood.spread_at else 0.0
-            return mass + scale_prior(prior, point[at])[0]
-
-        current = log_density(state)
-        for step in steps:
-            proposal, change = state.copy(), rng.normal(0, step)
-            proposal[at] += change
-            proposal[block] *= np.exp(change)
-            if (proposed := log_density(proposal)) - current > -rng.standard_exponential():
-                state[:], current = proposal, proposed
-
-    def _trade_effects_for_intercept(
-        self, state: np.ndarray, first: int, stop: int, precision: float, rng: np.random.Generator
-    ) -> None:
-        """Gibbs along a line that the likelihood cannot see: effects up, intercepts down."""
-        ends = 1 if self.network.directed or self.network.bipartite else 2
-        moved, anchored = self.intercepts()
-        if not len(moved):
-            return
-        means = np.array(self.parameters.means)[anchored - self.parameters.first]
-        precisions = np.array(self.parameters.precisions)[anchored - self.parameters.first]
-        curvature = precision * (stop - first) + ends**2 * precisions.sum()
-        slope = ends * precisions @ (state[anchored] - means) - precision * state[first:stop].sum()
-        shift = rng.normal(slope / curvature, curvature**-0.5)
-        state[first:stop] += shift
-        state[moved] -= ends * shift
 
     def intercepts(self) -> tuple[np.ndarray, np.ndarray]:
         """All that must shift with the intercept, and those of them whose prior feels it."""

@@ -57,10 +57,8 @@ class Predictor:
             spread = float(arrays["spread"][i]) if "spread" in arrays else 1.0
             parts = positions[period, node].T, effects, arrays["coefficient"][i]
             scratch[:2] = spread, np.log(spread)
-            point = Point(
-                *(np.nan_to_num(np.array(part, np.float32, order="C")) for part in parts),
-                scratch,
-            )
+            terms = [np.nan_to_num(np.array(part, np.float32, order="C")) for part in parts]
+            point = Point._make([*terms, scratch])
             set_pointwise(self._dyads, point, predictors, masses)
             mass = masses[self._observed]
             if self.family is not Family.bernoulli:

@@ -114,7 +114,7 @@ class LatentResult(SampledResult):
         DIC's penalty is half the deviance's variance, and its `error` is Monte Carlo error.
         WAIC's `error` is the standard error over dyads.
         """
-        deviance = -2 * self.tree["sample_stats"]["log_likelihood"].values
+        deviance = -2 * self.tree["sample_stats"].to_dataset()["log_likelihood"].values
         terms = deviance + 0.5 * (deviance - deviance.mean()) ** 2
         waic, weight = self.pointwise_waic(), self.model.pair_weight(self.network)
         rows = [
@@ -140,8 +140,7 @@ class LatentResult(SampledResult):
     @property
     def dic(self) -> float:
         """The deviance information criterion."""
-        deviance = -2 * self.tree["sample_stats"]["log_likelihood"].values
-        return float(deviance.mean() + 0.5 * deviance.var())
+        return float(self.criteria()["value"][0])
 
     def checks(self) -> pd.DataFrame:
         """Statistics of the real network beside those of networks drawn from the fit."""
@@ -159,13 +158,15 @@ class LatentResult(SampledResult):
         self, draws: int, *, executor: Executor | None = None, progress: Progress = silent
     ) -> Self:
         """A new result with `draws` more in each chain, as if they had been asked for at first."""
+        if draws < 1:
+            raise ModelError(f"Ask for one or more further draws, not {draws!r}.")
         if self.run["version"] != __version__:
             raise ModelError(
                 f"This result was made by Hemicycle {self.run['version']}, and only that version "
                 "can carry its chains on. Fit the model again with more draws."
             )
         run, seed = run_from_dataset(self.tree["sampler"].to_dataset()), self.run["seed"]
-        plan = replace(Plan(**self.run["sampling"]), draws=run.length + Plan(draws=draws).draws)
+        plan = replace(Plan(**self.run["sampling"]), draws=run.length + draws)
         posterior = self.model.bind(self.network)
         run = sample(posterior, plan, seed, 0, resume=run, executor=executor, progress=progress)
         return type(self)(result_tree(posterior, plan, seed, run))

@@ -3,6 +3,9 @@
 A party cannot pass another while its members hold it in place, nor they without it.
 """
 
+from functools import reduce
+from operator import add
+
 import numpy as np
 
 from hemicycle.data.network import Network
@@ -13,7 +16,7 @@ class Clusters:
 
     def __init__(self, network: Network, order: np.ndarray) -> None:
         self.items = np.flatnonzero(~network.is_actor[order])
-        held = sum(abs(ties) for ties in network.ties)[order][:, order[self.items]]
+        held = reduce(add, map(abs, network.ties))[order][:, order[self.items]]
         self.cluster_of = np.where(held.sum(axis=1) > 0, held.argmax(axis=1), -1)
         self.cluster_of[self.items] = np.arange(len(self.items))
         # Items that share actors are likely neighbours, and so good pivots for each other.
@@ -26,7 +29,7 @@ class Clusters:
         """Reflect some clusters' (term, dimension, node) paths in place, in a mirror that the
         reflection leaves as it is. So the proposal is its own inverse, and keeps volume."""
         one = rng.integers(len(self.items))
-        other = min(np.searchsorted(self.partners[one], rng.random()), len(self.items) - 1)
+        other = np.searchsorted(self.partners[one, :-1], rng.random())
         here, there = paths[0][:, self.items[[one, other]]].T
         kind, normal = rng.integers(4), rng.standard_normal(len(here))
         moved = (self.cluster_of == one) | ((self.cluster_of == other) & (kind < 2))

@@ -39,8 +39,10 @@ def coherence(positions: np.ndarray, party: np.ndarray, part: np.ndarray, parts:
 
     `part` is (period, node): the party itself, zero for everyone, or any other division.
     """
-    arrays = (np.ascontiguousarray(array, np.int64) for array in (party, part))
-    return Coherence(*_measure(np.ascontiguousarray(positions), *arrays, party.max() + 1, parts))
+    party, part = (np.array(array, np.int64) for array in (party, part))
+    return Coherence(
+        *_measure(np.ascontiguousarray(positions), party, part, party.max() + 1, parts)
+    )
 
 
 @compiled

@@ -10,6 +10,7 @@ from hemicycle.data.network import Network
 from hemicycle.engine.hamiltonian import Course, Ending
 from hemicycle.engine.posterior import Curvature, Structure, evaluate
 from hemicycle.inference.draws import Quantity, quantity
+from hemicycle.models.latent.moves import rescale, shared_moves
 from hemicycle.models.latent.packing import assign_slots, structural_order
 from hemicycle.models.latent.parameters import half_t
 from hemicycle.models.latent.posterior import SCALE_WIDTH, LatentPosterior
@@ -137,13 +138,13 @@ class PathPosterior(LatentPosterior):
         curvature: Curvature,
         rng: np.random.Generator,
     ) -> Structure:
-        self.shared_moves(state, rng)
+        shared_moves(self, state, rng)
         turn_paths(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
         self._shift_together(state, rng)
         if clusters := self.clusters:
             self._metropolis(state, lambda paths: clusters.reflect(paths, rng), _CLUSTER_TRIES, rng)
         if self.basis.terms > 1:
-            self.rescale(state, *self.shrunk[1], rng)
+            rescale(self, state, *self.shrunk[1], rng)
             self._metropolis(
                 state, partial(self._spin, np.exp(state[self.shrunk[1][2]]), rng), 1, rng
             )
