@@ -3,6 +3,8 @@
 python benchmarks/regimes_evidence.py
 """
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 from scipy.special import logsumexp
@@ -34,7 +36,7 @@ def annealed(
     u[rank] = 1
     a = rng.normal(run.loading, run.spread, (particles, len(run.rows)))
     log_weights, heats = np.zeros(particles), np.linspace(0, 1, steps + 1) ** 3
-    for cooler, heat in zip(heats, heats[1:], strict=False):
+    for cooler, heat in pairwise(heats):
         terms = u[:, :, :, None] * u[:, :, None]
         mean = np.einsum("rp,rpij->pij", w, terms)
         match = run.precision * np.tensordot(mean, data, [(1, 2), (1, 2)]) / 2

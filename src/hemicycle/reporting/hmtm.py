@@ -148,12 +148,12 @@ def methods(result: "HMTMResult") -> list[str]:
     errors = "normal" if model.errors == "normal" else f"Student-t ({model.freedom:g} df)"
     given = f" The regimes shown begin, as given, in {in_series(model.breaks_at)}."
     return [
-        f"We fitted a hidden Markov multilinear tensor model of rank {model.rank} (after Shin, Yang "
-        f"and Park). Each period's ties were divided by their mean and "
+        f"We fitted a hidden Markov multilinear tensor model of rank {model.rank} (after Shin, "
+        "Yang and Park). Each period's ties were divided by their mean and "
         f"{_CORRECTIONS[model.correction]}{carried}, and each period had its own noise level, with "
-        f"a dispersion of {result.run['dispersion']:.1f} and a jitter of {model.jitter:g}. A regime "
-        "has one low-rank structure, whose strength may vary by period. Each run of periods was "
-        "scored by a variational approximation to its marginal likelihood, and partitions"
+        f"a dispersion of {result.run['dispersion']:.1f} and a jitter of {model.jitter:g}. A "
+        "regime has one low-rank structure, whose strength may vary by period. Each run of periods "
+        "was scored by a variational approximation to its marginal likelihood, and partitions"
         f"{pruned} were summed under a left-to-right Markov chain with Beta stay probabilities. "
         "Each further break halves the prior probability." + given * bool(model.breaks_at),
         f"Given the breaks, positions and dimension weights were drawn by Gibbs sampling with "

@@ -34,7 +34,7 @@ def distinctive_ties(network: Network, layers: Layers, segments: Sequence[Segmen
 
 
 def _sums(network: Network, layers: Layers, segment: Segment) -> np.ndarray:
-    """For each pair, over the periods in which it was seen: its ties, their volumes, their count."""
+    """For each pair, over the periods that observed it: its ties, their volumes, their count."""
     sums = np.zeros((3, layers.stack.values.shape[1]))
     for row in range(*segment):
         ties = pack(network.ties[layers.periods[row]][layers.order][:, layers.order].toarray())

@@ -13,11 +13,18 @@ if TYPE_CHECKING:
 
 _SURE = 0.9
 _MOST_DESCRIBED = 8
+_SLOW = 0.5, 0.95  # beyond that, too few ties are renewed for a gradual change to show at all
 
 
 def finding(result: "HMTMResult") -> list[str]:
     regimes = result.regimes()
     paragraphs = [_headline(result, regimes)]
+    slow = _SLOW[0] < result.periods()["persistence"].median() < _SLOW[1]
+    if slow and len(regimes) > 1 and not result.model.breaks_at:
+        paragraphs.append(
+            "Ties here are slow to change. A regime that came by degrees is dated when it shows, "
+            "which can be several periods after it began."
+        )
     if not regimes["structure"].any():
         paragraphs.append(
             "No block structure was found: beyond how active each node is, the ties cannot be told "
@@ -29,7 +36,10 @@ def finding(result: "HMTMResult") -> list[str]:
             "blocks. The breaks do not depend on them."
         )
     else:
+        # Where the map lacks a dimension, blocks that it cannot tell apart merge by chance.
+        doubtful = [regime + later for regime in result.underfitted() for later in (0, 1)]
         changes = result.block_changes()
+        changes = changes[~changes["regime"].isin(doubtful)]
         rows = regimes.head(_MOST_DESCRIBED).to_dict("records")
         paragraphs += [_regime(row, changes, alone=len(regimes) == 1) for row in rows]
     return paragraphs

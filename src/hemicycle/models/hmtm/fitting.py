@@ -41,7 +41,7 @@ class Fitting:
         self.layers = prepare(network, model.correction)
         if len(self.layers.periods) < (2 if model.breaks else 1):
             raise ModelError(
-                "Finding breaks needs at least two periods with ties that differ from pair to pair, "
+                "Finding breaks needs at least two periods with ties that differ between pairs, "
                 f"and the network has {len(self.layers.periods)}. Choose a shorter --period, or a "
                 "lower --threshold. To describe a single period, give --breaks 0."
             )

@@ -85,7 +85,7 @@ class HMTM:
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in choices:
                 raise ModelError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-        for name, least, word in ("breaks", 0, "auto"), ("rank", 1, 2), ("blocks", 1, None):
+        for name, least, word in ("breaks", 0, "auto"), ("rank", 1, ""), ("blocks", 1, None):
             if (value := getattr(self, name)) != word:
                 if not str(value).isdecimal() or int(value) < least:
                     other = " or 'auto'" * (name == "breaks")

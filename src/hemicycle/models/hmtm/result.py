@@ -155,7 +155,7 @@ class HMTMResult(SampledResult):
         return pd.DataFrame({"regime": ties.pop("regime").astype(int), **names, **ties})
 
     def mean_ties(self, regime: int) -> np.ndarray:
-        """Each pair's mean tie over a regime, in the order of the network's nodes. NaN if unseen."""
+        """Each pair's mean tie over a regime, in the order of the nodes. NaN if unseen."""
         network, periods = self.network, np.flatnonzero(self._regime_of == regime - 1)
         if not len(periods):
             raise InputError(f"The regimes run from 1 to {self._regime_of[-1] + 1}, not {regime}.")
