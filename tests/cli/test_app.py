@@ -43,6 +43,21 @@ def test_each_help_has_an_example(run, command):
         ("simulate clsna --set sigam=1", 1, "did you mean 'sigma'"),
         ("simulate clsna --change 99:alpha=1", 1, "from 2 to 10"),
         ("simulate clsna --groups A=0", 1, "above zero"),
+        ("simulate clsna --draws 50", 1, "--study"),
+        ("simulate clsna --study 1", 1, "at least two"),
+        ("simulate clsna --study 4 --change 3:alpha=2", 1, "--change"),
+        ("simulate paths --study 4 --gathering 0.5", 1, "--gathering"),
+        ("simulate paths --tau -1", 1, "below zero"),
+        ("paths a.csv --event tomorrow=Vote", 1, "DATE=LABEL"),
+        ("paths a.csv --compare dimension=1,2", 1, "did you mean 'dimensions'"),
+        ("paths a.csv --compare dimensions=1,two", 1, "'two'"),
+        ("paths a.csv --compare dimensions=2,2", 1, "two values"),
+        ("paths a.csv --holdout 0.1", 1, "--compare"),
+        ("paths a.csv --compare shape=constant,linear --holdout 10", 1, "between 0 and 1"),
+        ("polarization a.csv --thresholds 0,1 --threshold 2", 1, "in place of"),
+        ("polarization a.csv --thresholds 0,1 --scan-breaks 1", 1, "only one"),
+        ("polarization a.csv --scan-breaks 1 --breaks auto", 1, "Drop --breaks"),
+        ("compare a.nc a.nc", 1, "different results"),
     ],
 )
 def test_a_mistake_gets_one_line_and_writes_nothing(run, tmp_path, line, status, message):
@@ -55,6 +70,7 @@ def test_a_mistake_gets_one_line_and_writes_nothing(run, tmp_path, line, status,
 
 def test_the_reproducing_command_has_the_seed_and_no_trace_of_the_machine(tmp_path):
     typed = ["polarization", f"{tmp_path}/my ties.csv", f"--nodes={tmp_path}/n.csv", "--overwrite"]
+    typed += ["--scheduler", "tcp://127.0.0.1:8786"]
     invocation.WORDS.set([*typed, "--out", "here", "--seed=3", "--where", "url=a/b"])
     expected = "hemicycle polarization 'my ties.csv' --nodes=n.csv --where url=a/b --seed 3"
     assert invocation.reproducing_command(3) == expected

@@ -3,6 +3,9 @@
 from dataclasses import replace
 from functools import cache
 
+import pandas as pd
+
+import hemicycle as hc
 from hemicycle.data.periods import calendar_periods, parse_period
 from hemicycle.models.clsna.model import CLSNA
 from hemicycle.models.clsna.simulation import simulate_clsna
@@ -26,3 +29,21 @@ def awkward_network():
 @cache
 def short_fit(**settings):
     return CLSNA(**settings).fit(awkward_network(), seed=1, chains=2, warmup=40, draws=20)
+
+
+def spells():
+    """Three parties of four. One member switches on 1 March 2011, and one sits only in 2010."""
+    parties = (*AWKWARD_GROUPS, MARKUP)
+    rows = [(f"m{n}", parties[n % 3], "2010-01-01", "2012-12-31") for n in range(2, 12)]
+    rows += [
+        ("m0", parties[0], "2010-01-01", "2011-02-28"),
+        ("m0", parties[1], "2011-03-01", "2012-12-31"),
+        ("m1", parties[1], "2010-01-01", "2010-12-31"),
+    ]
+    return pd.DataFrame(rows, columns=["node", "group", "start", "end"])
+
+
+@cache
+def membership_fit():
+    network = hc.read_memberships(spells(), period="year")
+    return hc.LatentPath().fit(network, seed=1, chains=2, warmup=40, draws=20)
