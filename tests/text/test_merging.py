@@ -108,6 +108,7 @@ BOTH = "They met Bill Clinton and Hillary Clinton."
         (["Gerald Ford won, and Ford left."] * 5 + ["Then President Ford left."], "Gerald Ford"),
         (["Gerald Ford won, and Ford left.", "Then President Ford left."], None),
         (["Then President Suharto left."], "Suharto"),
+        (["They met Mary Smith. Then Senator Mary-Smith left."], "Mary Smith"),
     ],
 )
 def test_bare_names(texts, expected):

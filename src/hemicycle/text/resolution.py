@@ -74,7 +74,7 @@ class _Cast:
                 self.gender[fixed[form]] += name.gender()
                 for word in {name.family} if name.bare else name.surnames():
                     self.by_surname[word].add(fixed[form])
-                for word in name.other_names():
+                for word in {*name.other_names(), "".join(name.parts)}:  # also "Mary-Smith"
                     self.by_other_name[word].add(fixed[form])
         genders = lexicon.title_genders()
         for article, form, title, count, start in uses:

@@ -37,7 +37,7 @@ def _figures(result: "KeyFiguresResult") -> str:
     return (
         f"Of {len(people):,} {'person' if len(people) == 1 else 'people'} named in {corpus}, "
         f"{len(figures) or 'none'} {'is a key figure' if len(figures) < 2 else 'are key figures'}. "
-        f"Most often named: {in_series(leading)}."
+        f"Most often named{' of these' * bool(people['dropped'].any())}: {in_series(leading)}."
     )
 
 

@@ -57,6 +57,8 @@ class Selection:
 
 
 def _person_called(name: str, people: pd.DataFrame) -> str:
+    if people["name"].eq(name).any():
+        return name
     wanted = key(name)
     exact = [person for person in people["name"] if key(person) == wanted]
     rows = zip(people["name"], people["aliases"], strict=True)
