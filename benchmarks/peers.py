@@ -75,6 +75,7 @@ def print_ratio(case, peer, ours, theirs, with_warmup):
         ess = sum(timing.least_ess() for timing in timings)
         seconds = sum(t.sampling_seconds + with_warmup * t.warmup_seconds for t in timings)
         rates.append(ess / seconds)
+        print(f"  by chain {[round(timing.least_ess()) for timing in timings]}")
         print(
             f"{case}: {name} least ESS {ess:.0f} in {seconds:.1f} CPU s = {rates[-1]:.3g} a second"
         )

@@ -98,18 +98,20 @@ def numpyro_model(network, sigma):
     return model
 
 
-def race(case, network, sigma, seeds, ours, theirs, with_warmup):
-    """NumPyro starts from Hemicycle's last draw, which spares it the search for the posterior."""
-    timings = [], []
-    for seed in seeds:
-        timing, positions = time_hemicycle(hc.CLSNA(sigma=sigma), network, *ours, seed)
-        last = {name: values[-1] for name, values in timing.draws.items()}
-        forces = np.array([value for name, value in last.items() if name.startswith("gamma")])
-        start = {**last, "gamma": forces, "z": positions}
-        names = ["alpha", "delta", "gamma", "tau", *([] if sigma else ["sigma"])]
-        timings[0].append(timing)
-        timings[1].append(time_numpyro(numpyro_model(network, sigma), start, names, *theirs, seed))
-    print_ratio(case, "NumPyro", *timings, with_warmup)
+def race(case, network, sigma, draws, peer_warmup, with_warmup):
+    """Chains of equal length, since ESS within a chain falls with each change of mode that it sees.
+
+    Ours are cheap, so four are pooled. NumPyro's one starts from our last draw, which spares it
+    the search for the posterior.
+    """
+    runs = [time_hemicycle(hc.CLSNA(sigma=sigma), network, 500, draws, seed) for seed in range(4)]
+    timing, positions = runs[-1]
+    last = {name: values[-1] for name, values in timing.draws.items()}
+    forces = np.array([value for name, value in last.items() if name.startswith("gamma")])
+    start = {**last, "gamma": forces, "z": positions}
+    names = ["alpha", "delta", "gamma", "tau", *([] if sigma else ["sigma"])]
+    theirs = time_numpyro(numpyro_model(network, sigma), start, names, peer_warmup, draws, seed=1)
+    print_ratio(case, "NumPyro", [timing for timing, _ in runs], [theirs], with_warmup)
 
 
 def kernel():
@@ -132,12 +134,12 @@ def kernel():
 
 def simulated():
     network = hc.simulate_clsna(nodes=120, periods=8, seed=7).network
-    race("simulated 120 x 8", network, None, (1,), (500, 1000), (500, 1000), with_warmup=True)
+    race("simulated 120 x 8", network, None, 1000, 500, with_warmup=True)
 
 
 def congress(sigma):
     case, network = f"congress, sigma {sigma or 'free'}", hc.example("congress-hashtags")
-    race(case, network, sigma, (1,), (500, 2000), (200, 500), with_warmup=False)
+    race(case, network, sigma, 400, 150, with_warmup=False)
 
 
 CASES = {

@@ -38,6 +38,7 @@ _HOMES = {
     "simulate_clsna": "models.clsna.simulation",
     "simulate_paths": "models.latent_path.simulation",
     "simulate_regimes": "models.hmtm.simulation",
+    "simulate_spectrum": "models.spectrum.simulation",
     "to_latex": "reporting.tables",
     "to_markdown": "reporting.tables",
     "to_networkx": "io.graphs",

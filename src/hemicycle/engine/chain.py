@@ -122,7 +122,8 @@ class _Walker:
 
     def iterate(self, iteration: int) -> tuple[float, float, float, float]:
         """One iteration; returns its `STATISTICS`."""
-        if iteration <= self.warmup:
+        self.posterior = self.untempered
+        if iteration < self.warmup:
             remaining = max(1 - iteration / (_ANNEALING * self.warmup), 0.0)
             self.posterior = self.untempered.tempered(_FIRST_POWER**remaining)
         self.structure = self.posterior.move(self.state, self.structure, self.curvature, self.rng)

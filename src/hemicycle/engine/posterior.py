@@ -46,7 +46,7 @@ class Posterior(Protocol):
         """A starting point, different for each stream."""
 
     def tempered(self, power: float) -> "Posterior":
-        """The same with the likelihood raised to a power, for warm-up."""
+        """The same for warm-up, with the likelihood raised to a power."""
 
     def subspace(self, structure: Structure, settling: bool) -> Subspace:
         """`settling` is true early in warm-up, when a model may hold a scale still."""

@@ -27,7 +27,6 @@ from hemicycle.models.latent.turns import stars_of
 
 COEFFICIENT_SD = 10.0
 SCALE_WIDTH = 5.0
-_TURNED_SHARE = 0.33  # of the nodes, in each iteration
 
 
 class LatentPosterior(ABC):
@@ -36,6 +35,8 @@ class LatentPosterior(ABC):
     The state is the model's position coordinates, then sociality effects, then the globals.
     A subclass calls `__init__`, adds its own parameters, and ends with `complete`.
     """
+
+    turned_share = 0.33  # of the nodes, in each iteration
 
     def __init__(
         self, model: LatentModel, network: Network, slots: Slots, position_count: int
@@ -217,11 +218,12 @@ class LatentPosterior(ABC):
 
     def tempered(self, power: float) -> Self:
         other = copy(self)
+        other.turned_share = 1.0  # freeing trapped nodes is the slowest part of warm-up
         other.likelihood = self.likelihood._replace(weight=power * self.likelihood.weight)
         return other
 
     def nodes_to_turn(self, rng: np.random.Generator) -> np.ndarray:
-        return np.flatnonzero(rng.random(len(self.stars.slots)) < _TURNED_SHARE)
+        return np.flatnonzero(rng.random(len(self.stars.slots)) < self.turned_share)
 
     def _standardise(self, observed: np.ndarray) -> None:
         """Centre and scale the user's covariates, so that their units do not matter."""
