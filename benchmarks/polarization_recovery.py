@@ -29,7 +29,7 @@ def varied_network(seed):
 
 
 def coverage():
-    rows = hc.recovery_study(varied_network, hc.CLSNA(), 60, seed=1)
+    rows = hc.recovery_study(varied_network, hc.CLSNA(), 48, seed=1, max_draws=1000)
     print(hc.recovery_summary(rows).drop(columns="power").round(3).to_string(index=False))
     covered = rows["truth"].between(rows["lower"], rows["upper"])
     print(f"pooled coverage {covered.mean():.3f} of {len(rows)} intervals", flush=True)

@@ -17,7 +17,7 @@ from hemicycle.cli.options import (
     comma_separated,
 )
 from hemicycle.progress import Progress, Step
-from hemicycle.workflows.preparation import Preparation, _assignments, reader_arguments
+from hemicycle.workflows.preparation import Preparation, assignments, reader_arguments
 
 if TYPE_CHECKING:
     from hemicycle.models.spectrum.result import SpectrumResult
@@ -188,6 +188,6 @@ def _codes(texts: tuple[str, ...]) -> dict[str, list[str]] | str | None:
     if texts == ("voteview",):
         return texts[0]
     codes: dict[str, list[str]] = {}
-    for choice, value in _assignments(texts, "codes"):
+    for choice, value in assignments(texts, "codes"):
         codes.setdefault(choice.lower(), []).append(value)
     return codes or None

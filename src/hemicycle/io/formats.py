@@ -1,12 +1,10 @@
 """What a file holds, by its format: sheets, and for R files also arrays."""
 
 import json
-import warnings
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from io import BytesIO
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from hemicycle.errors import HemicycleError, InputError
@@ -16,7 +14,6 @@ from hemicycle.io.sheets import Sheet, cell_text, sheet_from_frame, sheet_from_r
 
 _OLD_WORKBOOK_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _R_SIGNATURES = (b"RDX", b"RDA2\n", b"RDA3\n", b"X\n\x00")
-_R_MISSING_INTEGER64 = np.iinfo(np.int64).min
 
 
 def file_parts(file: File, wanted: Collection[str], encoding: str | None) -> dict[str, Any]:
@@ -41,7 +38,9 @@ def _parts(
     if content.startswith((ZIP_SIGNATURE, _OLD_WORKBOOK_SIGNATURE)):
         return dict(_worksheets(name, content, wanted))
     if content.startswith(_R_SIGNATURES):
-        return dict(_named_objects(name, _r_content(content, encoding)))
+        from hemicycle.io.r_records import r_content
+
+        return dict(_named_objects(name, r_content(content, encoding)))
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
         return {name: sheet_from_frame(name, _parquet(name, content))}
     if content.startswith(b"<stata_dta>") or name.lower().endswith(".dta"):
@@ -93,29 +92,6 @@ def _json_records(name: str, text: bytes) -> pd.DataFrame:
         except json.JSONDecodeError as error:
             raise InputError(f"{name}, row {number}: this is not JSON ({error.msg}).") from error
     return pd.json_normalize(records)
-
-
-def _r_content(content: bytes, encoding: str | None) -> Any:
-    import rdata
-
-    def times(seconds: np.ndarray, attributes: Mapping[str, Any]) -> pd.DatetimeIndex:
-        zone = str(attributes.get("tzone", [""])[0]) or "UTC"
-        return pd.to_datetime(seconds, unit="s", utc=True).tz_convert(zone).tz_localize(None)
-
-    def long_integers(bits: np.ndarray, _: object) -> Any:
-        values = np.asarray(bits, float).view(np.int64)
-        return pd.arrays.IntegerArray(values, values == _R_MISSING_INTEGER64)
-
-    classes = {
-        **rdata.conversion.DEFAULT_CLASS_MAP,
-        "Date": lambda days, _: pd.to_datetime(np.ma.filled(days.astype(float), np.nan), unit="D"),
-        "POSIXct": times,
-        "integer64": long_integers,
-    }
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # one for each class, such as a tibble, read as its parent
-        parsed = rdata.parser.parse_data(content)
-        return rdata.conversion.convert(parsed, classes, default_encoding=encoding or "utf-8")
 
 
 def _named_objects(origin: str, value: Any, name: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,4 +1,4 @@
-"""R's binary files with millions of rows.
+"""R's files, even with millions of rows.
 
 rdata makes a Python object of every cell of text, which for three million votes takes minutes
 and many gigabytes. Here it still reads the file, but each long column of text is indexed in one
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from rdata.conversion import DEFAULT_CLASS_MAP, SimpleConverter
-from rdata.parser import DEFAULT_ALTREP_MAP, RObject, RObjectType
+from rdata.parser import DEFAULT_ALTREP_MAP, RObject, RObjectType, parse_data
 from rdata.parser._parser import parse_r_object_info
 from rdata.parser._xdr import ParserXDR
 
@@ -27,7 +27,7 @@ _CELL = RObjectType.CHAR.value
 
 
 def r_content(content: bytes, encoding: str | None) -> Any:
-    """What a file with one of the `SIGNATURES` holds. Long columns of text are categorical."""
+    """What an R file holds. Long columns of text are categorical."""
     classes = {
         **DEFAULT_CLASS_MAP,
         "factor": _factor,
@@ -38,7 +38,8 @@ def r_content(content: bytes, encoding: str | None) -> Any:
     }
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # one for each class, such as a tibble, read as its parent
-        parsed = _Parser(content).parse_all()
+        is_binary = content.startswith(SIGNATURES)
+        parsed = _Parser(content).parse_all() if is_binary else parse_data(content)
         return _Converter(classes, default_encoding=encoding or "utf-8").convert(parsed)
 
 

@@ -171,7 +171,7 @@ def _flag(name: str) -> str:
     return "--from" if name == "source" else f"--{name.replace('_', '-')}"
 
 
-def _assignments(texts: Sequence[str], name: str) -> list[tuple[str, str]]:
+def assignments(texts: Sequence[str], name: str) -> list[tuple[str, str]]:
     """Split `a=1,b=2`. A comma that no `=` follows is part of the value before it."""
     pairs: list[tuple[str, str]] = []
     for text in texts:
@@ -195,12 +195,12 @@ def reader_arguments(preparation: Preparation) -> dict[str, Any]:
     given = preparation.given()
     arguments = {name: given[name] for name in _READER_OPTIONS if name in given}
     where: dict[str, list[str]] = {}
-    for column, value in _assignments(preparation.where, "where"):
+    for column, value in assignments(preparation.where, "where"):
         where.setdefault(column, []).append(value)
     parsed = {
         "where": where,
-        "columns": dict(_assignments(preparation.columns, "columns")),
-        "merge_groups": dict(_assignments(preparation.merge_groups, "merge_groups")),
+        "columns": dict(assignments(preparation.columns, "columns")),
+        "merge_groups": dict(assignments(preparation.merge_groups, "merge_groups")),
         "covariates": [name for name in _covariate_names(preparation) if "=" not in name],
     }
     arguments = {name: value for name, value in arguments.items() if name not in parsed}

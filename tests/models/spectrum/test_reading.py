@@ -83,7 +83,7 @@ def recoded(*values):
 )
 def test_forms_of_one_table(write, table, options):
     for source in (table, write("votes.csv", table)):
-        votes = hc.read_votes(source, encoding="utf-8", **options)
+        votes = hc.read_votes(source, **options)
         assert (votes.nodes, votes.items) == (("007", "NA", "Żak, J."), ("2", "10"))
         assert votes.choices.tolist() == CHOICES
         assert votes.members.node_table()["group"].tolist() == ["A", "B", "B"]
