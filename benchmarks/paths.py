@@ -112,7 +112,7 @@ def movement(path_sd, seed):
 def stillness():
     for path_sd in (0.0, 0.3):
         chances = np.array(each(partial(movement, path_sd), range(20)))
-        verdicts = {"nobody moves": (chances < 0.5).sum(), "movement": (chances >= 0.95).sum()}
+        verdicts = {"nobody moves": int(sum(chances < 0.5)), "movement": int(sum(chances >= 0.95))}
         print(f"path_sd {path_sd}, of 20 networks: {verdicts}", flush=True)
 
 
@@ -133,7 +133,7 @@ def switching():
         "falling from 50% to none": [0, 0.5, 0.3, 0.1, 0, 0],
     }.items():
         rows = pd.DataFrame(each(partial(switching_at_random, rates), range(20)))
-        verdicts = {"grew": (rows["lower"] > 0).sum(), "fell": (rows["upper"] < 0).sum()}
+        verdicts = {"grew": sum(rows["lower"] > 0), "fell": sum(rows["upper"] < 0)}
         print(f"switching {name}, of 20 legislatures: {verdicts}", flush=True)
 
 

@@ -34,34 +34,39 @@ def party_of(network: Network) -> np.ndarray:
     return np.where(counted, network.membership, -1).astype(np.int64)
 
 
-def coherence(positions: np.ndarray, party: np.ndarray, part: np.ndarray, parts: int) -> Coherence:
+def coherence(
+    positions: np.ndarray,
+    party: np.ndarray,
+    part: np.ndarray,
+    parts: int,
+    weights: np.ndarray | None = None,
+) -> Coherence:
     """From (draw, period, node, dimension), pooled over the members of each part.
 
     `part` is (period, node): the party itself, zero for everyone, or any other division.
+    `weights` are (draw, node), each member's say in the pooling.
     """
     party, part = (np.array(array, np.int64) for array in (party, part))
-    return Coherence(
-        *_measure(np.ascontiguousarray(positions), party, part, party.max() + 1, parts)
-    )
+    weights = np.ones(positions.shape[::2]) if weights is None else weights
+    return Coherence(*_measure(np.ascontiguousarray(positions), weights, party, part, parts))
 
 
 @compiled
 def _measure(
-    positions: np.ndarray, party: np.ndarray, part: np.ndarray, parties: int, parts: int
+    positions: np.ndarray, weights: np.ndarray, party: np.ndarray, part: np.ndarray, parts: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    draws, periods, nodes, dimensions = positions.shape
+    (draws, periods, nodes, dimensions), parties = positions.shape, party.max() + 1
     spread, separation = np.zeros((draws, periods, parts)), np.zeros((draws, periods, parts))
     for t in range(periods):
-        sizes, counts = np.zeros(parties), np.zeros(parts)
+        sizes = np.zeros(parties)
         for i in range(nodes):
             if party[t, i] >= 0:
                 sizes[party[t, i]] += 1
         members = [i for i in range(nodes) if party[t, i] >= 0]
         measured = [i for i in members if sizes[party[t, i]] > 1]
-        for i in measured:
-            counts[part[t, i]] += 1
         for draw in range(draws):
-            centres, apart = np.zeros((parties, dimensions)), np.zeros(parties)
+            centres = np.zeros((parties, dimensions))
+            apart, counts = np.zeros(parties), np.zeros(parts)
             for i in members:
                 for k in range(dimensions):
                     centres[party[t, i], k] += positions[draw, t, i, k] / sizes[party[t, i]]
@@ -72,12 +77,13 @@ def _measure(
                         squared += (centres[g, k] - centres[h, k]) ** 2
                     apart[g] += sizes[h] * np.sqrt(squared) / (len(members) - sizes[g])
             for i in measured:
-                g, p = party[t, i], part[t, i]
+                g, p, weight = party[t, i], part[t, i], weights[draw, i]
+                counts[p] += weight
                 for k in range(dimensions):
                     # A small party's centre leans toward each member; n / (n − 1) undoes that.
                     squared = (positions[draw, t, i, k] - centres[g, k]) ** 2
-                    spread[draw, t, p] += squared * sizes[g] / (sizes[g] - 1)
-                separation[draw, t, p] += apart[g]
+                    spread[draw, t, p] += weight * squared * sizes[g] / (sizes[g] - 1)
+                separation[draw, t, p] += weight * apart[g]
             for p in range(parts):
                 spread[draw, t, p] = np.sqrt(spread[draw, t, p] / counts[p])
                 separation[draw, t, p] /= counts[p]

@@ -19,7 +19,9 @@ from hemicycle.models.latent_path.coherence import OVERALL, Coherence, coherence
 from hemicycle.models.latent_path.finding import finding
 from hemicycle.models.latent_path.model import LatentPath
 from hemicycle.models.latent_path.posterior import PATH_WIDTH
+from hemicycle.tasks import random_stream
 
+_RESAMPLING_STREAM = (0, 4)
 _INTERVAL = ["mean", "sd", "lower", "upper"]
 
 
@@ -108,9 +110,11 @@ class LatentPathResult(LatentResult):
     def coherence_growth(self, subset: Iterable[str] | None = None) -> pd.DataFrame:
         """The rise of each group's linear trend in coherence over its periods.
 
-        With `subset`, a last row has the subset's rise less that of the rest.
+        A few members who happen to switch early, and not late, give a real trend that means
+        nothing. So each draw also reweights the members (a Bayesian bootstrap), and the interval
+        covers that chance. With `subset`, a last row has the subset's rise less that of the rest.
         """
-        names, measured = self._coherence(subset)
+        names, measured = self._coherence(subset, resample=True)
         value, times = measured.value, self.network.times
         trends = {name: growth(value[:, :, part], times) for part, name in enumerate(names)}
         rises = {name: rise for name, rise in trends.items() if rise is not None}
@@ -127,27 +131,25 @@ class LatentPathResult(LatentResult):
             tables |= {"coherence": self.coherence(), "coherence_growth": self.coherence_growth()}
         return tables
 
-    def _coherence(self, subset: Iterable[str] | None) -> tuple[list[str], Coherence]:
+    def _coherence(
+        self, subset: Iterable[str] | None, resample: bool = False
+    ) -> tuple[list[str], Coherence]:
+        network, positions = self.network, spaced(self.latent["position"].values)
+        party, weights = party_of(network), None
+        if resample:
+            rng = random_stream(self.run["seed"], *_RESAMPLING_STREAM)
+            weights = rng.standard_exponential(positions.shape[::2])
         if subset is None:
-            return [OVERALL, *self.network.groups], self._by_group
-        nodes, chosen = (
-            self.network.nodes,
-            {subset} if isinstance(subset, str) else set(map(str, subset)),
-        )
-        if unknown := sorted(chosen - set(nodes)):
-            raise ModelError(f"The network has no node {with_near_matches(unknown, nodes)}.")
-        part = np.broadcast_to([node not in chosen for node in nodes], self.network.present.shape)
-        positions = spaced(self.latent["position"].values)
-        return ["subset", "rest"], coherence(positions, party_of(self.network), part, 2)
-
-    @cached_property
-    def _by_group(self) -> Coherence:
-        positions, party = spaced(self.latent["position"].values), party_of(self.network)
-        parts = (
-            coherence(positions, party, 0 * party, 1),
-            coherence(positions, party, party, len(self.network.groups)),
-        )
-        return Coherence(*(np.concatenate(pair, axis=2) for pair in zip(*parts, strict=True)))
+            overall = coherence(positions, party, 0 * party, 1, weights)
+            each = coherence(positions, party, party, len(network.groups), weights)
+            joined = (np.concatenate(pair, axis=2) for pair in zip(overall, each, strict=True))
+            return [OVERALL, *network.groups], Coherence(*joined)
+        chosen = {subset} if isinstance(subset, str) else set(map(str, subset))
+        if unknown := sorted(chosen - set(network.nodes)):
+            missed = with_near_matches(unknown, network.nodes)
+            raise ModelError(f"The network has no node {missed}.")
+        part = np.broadcast_to([node not in chosen for node in network.nodes], party.shape)
+        return ["subset", "rest"], coherence(positions, party, part, 2, weights)
 
     @cached_property
     def _basis(self) -> Basis:
