@@ -69,7 +69,7 @@ def test_sweeps_keep_the_joint_distribution(freedom):
     "fault", [{"power": 2.0}, {"priors": PRIORS._replace(position=(6.0, 8.0))}]
 )
 def test_counting_pairs_twice_or_a_wrong_prior_fails_that_test(fault):
-    assert largest_z(np.inf, replicates=1000, **fault) > 6
+    assert largest_z(np.inf, **fault) > 6
 
 
 def test_log_likelihood_and_waic_match_their_definitions():
