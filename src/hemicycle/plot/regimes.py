@@ -79,8 +79,8 @@ def regime_maps(result: "HMTMResult") -> Figure:
         _draw_ties(axes, own, result)
         size = np.clip(1500 / len(own) / len(grid) ** 0.3, 7, 30)
         for block, rows in own.groupby("block"):
-            style = {"marker": shapes[block], "ec": "white", "lw": 0.3, "zorder": 2}
-            axes.scatter(rows["x1"], rows["x2"], size, rows["colour"].tolist(), **style)
+            points = rows["x1"], rows["x2"], size, rows["colour"].tolist()
+            axes.scatter(*points, marker=shapes[block], ec="white", lw=0.3, zorder=2)
         axes.margins(0.12)
         axes.set_aspect("equal" if result.model.rank > 1 else "auto", adjustable="datalim")
         axes.locator_params(nbins=4)

@@ -146,7 +146,7 @@ def methods(result: "HMTMResult") -> list[str]:
     carried = ", the part carried over from the period before was removed" * model.persistence
     pruned = " near the best ones" * (steps > EXHAUSTIVE_STEPS)
     errors = "normal" if model.errors == "normal" else f"Student-t ({model.freedom:g} df)"
-    given = f" The regimes shown begin, as given, in {in_series(model.breaks_at)}."
+    given = f" The regimes shown begin, as given, in {in_series(list(map(str, model.breaks_at)))}."
     return [
         f"We fitted a hidden Markov multilinear tensor model of rank {model.rank} (after Shin, "
         "Yang and Park). Each period's ties were divided by their mean and "

@@ -74,7 +74,7 @@ def _advance(
 
 
 def _seen(regime: Regime) -> np.ndarray:
-    return unpack(regime.stack.masks.max(axis=0), regime.stack.nodes).any(axis=0)
+    return unpack(regime.stack.masks.max(axis=0), regime.stack.nodes).sum(axis=0) > 0
 
 
 def _mean_weights(regime: Regime, draws: State) -> np.ndarray:

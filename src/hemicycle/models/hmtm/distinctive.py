@@ -17,7 +17,7 @@ def distinctive_ties(network: Network, layers: Layers, segments: Sequence[Segmen
     """The pairs whose tie, for the volume of the time, most exceeds theirs in all other regimes."""
     ends = np.sort(layers.order[np.array(np.triu_indices(layers.stack.nodes, 1))], axis=0)
     sums = [_sums(network, layers, segment) for segment in segments]
-    whole, tables = sum(sums), []
+    whole, tables = np.sum(sums, axis=0), []
     for regime, inside in enumerate(sums, 1):
         pairs = np.flatnonzero((inside[2] > 0) & (whole[2] > inside[2]))
         here, elsewhere = inside[:, pairs], (whole - inside)[:, pairs]

@@ -52,7 +52,7 @@ def span(first: str, last: str) -> str:
 def _headline(result: "HMTMResult", regimes: pd.DataFrame) -> str:
     model, breaks = result.model, result.breaks()
     chances, count = result.break_counts()["probability"].to_numpy(), len(regimes) - 1
-    places = in_series([_place(breaks, row) for row in np.flatnonzero(breaks["selected"])])
+    places = in_series([_place(breaks, int(row)) for row in np.flatnonzero(breaks["selected"])])
     chosen = breaks[breaks["selected"]]
     if count > 1 and chosen["probability"].min() > 0.99:
         places = f"{in_series(chosen['time'].tolist())} (each with {probability(1)})"

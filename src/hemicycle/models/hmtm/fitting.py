@@ -71,7 +71,7 @@ class Fitting:
         partitions = self.search()
         chances = partitions.count_probabilities()
         count = self.model.breaks if isinstance(self.model.breaks, int) else int(chances.argmax())
-        starts = sorted(map(self.labels.index, self.model.breaks_at))
+        starts = sorted(self.labels.index(str(label)) for label in self.model.breaks_at)
         starts = starts or self.period_of_step[list(partitions.best[count])].tolist()
         segments = self._segments(starts)
         regimes = [self._regime(s, information_share(self.series, *s)) for s in segments]

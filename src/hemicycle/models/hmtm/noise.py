@@ -56,7 +56,7 @@ def measure_noise(
         [_step_noise(rows, step, rest, rank) for step, rest in enumerate(_unshared(rows, steps))]
     )
     # With no noise at all, as in party rosters, every single switch would be a certain break.
-    wander = jitter**2 * np.array([_structure_size(stack, row, rank) for row in layer_of])
+    wander = jitter**2 * np.array([_structure_size(stack, int(row), rank) for row in layer_of])
     if dispersion is None:
         plain = np.maximum(unshared, wander)
         dispersion = estimate_dispersion(rows, plain, spike, rank, int(repeats.sum()))

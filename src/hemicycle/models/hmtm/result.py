@@ -156,8 +156,8 @@ class HMTMResult(SampledResult):
 
     def mean_ties(self, regime: int) -> np.ndarray:
         """Each pair's mean tie over a regime, in the order of the nodes. NaN if unseen."""
-        network, periods = self.network, np.flatnonzero(self._regime_of == regime - 1)
-        if not len(periods):
+        network, periods = self.network, np.flatnonzero(self._regime_of == regime - 1).tolist()
+        if not periods:
             raise InputError(f"The regimes run from 1 to {self._regime_of[-1] + 1}, not {regime}.")
         seen = sum(possible_pairs(network, t) & ~network.unobserved[t].toarray() for t in periods)
         return sum(network.ties[t].toarray() for t in periods) / np.where(seen, seen, np.nan)
