@@ -56,9 +56,8 @@ def test_a_question_with_no_answer_is_refused_before_sampling(run, options, mess
 
 
 def test_one_period_of_directed_counts_with_no_groups_gives_a_static_map(run):
-    run(
-        "simulate paths --nodes 10 --periods 1 --shape constant --directed --family poisson --seed 1"
-    )
+    design = "--nodes 10 --periods 1 --shape constant --directed --family poisson"
+    run(f"simulate paths {design} --seed 1")
     options = f"--directed --family poisson --shape constant {SHORT}"
     outcome = run(f"paths hemicycle-simulation/edges.csv {options}")
     assert outcome.status == 0, outcome.err

@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from reporting.fits import AWKWARD_GROUPS, MARKUP, short_fit
+from reporting.fits import AWKWARD_GROUPS, MARKUP, membership_fit, short_fit
 
 import hemicycle as hc
 
@@ -90,3 +92,55 @@ def test_the_report_of_the_congress_network_finds_its_members(open_page, real_da
     settle(page)
     path = fit.positions().query("node == @network.nodes[100]")["x1"]
     np.testing.assert_allclose(drawn(page, "trail"), path, atol=1e-3)
+
+
+def test_parties_are_named_on_the_map_as_text(open_page, tmp_path):
+    hc.report(membership_fit(), tmp_path / "report.html")
+    page = open_page(tmp_path / "report.html", width=360)
+    names = page.locator(".textpoint").all_text_contents()
+    assert set(AWKWARD_GROUPS) <= set(names)
+    assert any(name.startswith("</script><img") for name in names)
+    expect(page.locator(".legendtext").last).to_have_text("(party)")
+    assert page.evaluate("window.injected") is None
+
+
+def test_the_paths_of_the_sejm_can_be_played_and_searched(open_page, real_data, tmp_path):
+    network = hc.read_memberships(
+        real_data / "sejm" / "memberships_term7.csv",
+        period="year",
+        aliases=Path(__file__).parents[2] / "docs/examples/sejm_term_7_aliases.csv",
+        unaffiliated=["niez."],
+    )
+    fit = hc.LatentPath().fit(network, seed=1, chains=1, warmup=20, draws=10)
+    hc.report(fit, tmp_path / "report.html")
+    page = open_page(tmp_path / "report.html", width=360)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    page.get_by_label("Period", exact=True).fill("2")
+    expect(page.locator(".period")).to_have_text("2013")
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".period")).to_have_text("2015")
+    page.get_by_label("Find by name").fill("achinger elzbieta")
+    settle(page)
+    path = fit.positions().query("label == 'Achinger Elżbieta'")["x1"]
+    np.testing.assert_allclose(drawn(page, "trail"), path, atol=1e-3)
+
+
+def senate_spectrum(folder):
+    votes = hc.read_votes(
+        folder / "senate111/S111_votes.csv", nodes=folder / "senate111/S111_members.csv"
+    )
+    return hc.Spectrum(as_published=True, draws=40).fit(votes, seed=1)
+
+
+def figures_in_the_news(folder):
+    articles = hc.read_articles(folder / "news2017/NewsArticles.zip", keywords=["Korea"])
+    return hc.key_figures(articles, shuffles=0, seed=1)
+
+
+@pytest.mark.parametrize("analyse", [senate_spectrum, figures_in_the_news])
+def test_other_reports_of_real_data_open_on_a_phone(open_page, real_data, tmp_path, analyse):
+    hc.report(analyse(real_data), tmp_path / "report.html")
+    page = open_page(tmp_path / "report.html", width=360)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert set(page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")) == {True}

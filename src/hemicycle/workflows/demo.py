@@ -30,6 +30,7 @@ NOTICE = (
 )
 INDEX = "index.html"
 _TOP = "polarization"  # its files stand beside the index, and the others' in a folder each
+_MOST_REGIME_DRAWS = 12_000  # they are cheap, and the faint first regime mixes slowly
 _QUESTIONS = {
     "polarization": "Are the parties drawn to their own side, or pushed from the other?",
     "paths": "Where is each member heading, and are the parties growing coherent?",
@@ -66,6 +67,7 @@ def run_demo(
     """Simulate, analyse and write everything. `sampling` is passed on to the sampled models."""
     legislature = simulated_legislature(seed)
     network, chamber = legislature.ties.network, legislature.chamber
+    patient = {"max_draws": _MOST_REGIME_DRAWS, **sampling}
     unsampled = {"executor": sampling.get("executor")}
 
     def visit(name: str, fit: Callable[..., Result], beside: Callable[..., truth.Beside]) -> Stop:
@@ -79,7 +81,7 @@ def run_demo(
             truth.forces,
         ),
         visit("paths", partial(LatentPath().fit, network, **sampling), truth.paths),
-        visit("regimes", partial(HMTM().fit, network, **sampling), truth.regimes),
+        visit("regimes", partial(HMTM().fit, network, **patient), truth.regimes),
         visit(
             "key-figures",
             partial(key_figures, legislature.articles, **unsampled),
@@ -122,7 +124,7 @@ def _content(result: Result, beside: truth.Beside, legislature: Legislature) -> 
     return replace(
         content,
         title=f"Demo: {content.title[:1].lower()}{content.title[1:]}",
-        notice=f"{NOTICE} {content.notice}".strip(),
+        notice=" ".join(filter(None, [NOTICE, beside.caveat, content.notice])),
         sections=[comparison, *content.sections],
         tables={**content.tables, "truth": beside.table},
     )
