@@ -109,7 +109,8 @@ def whole(corpus):
 
 def main(parts=("scaling", "speed", "whole")):
     corpus = Path(os.environ["HEMICYCLE_DATA"]) / "news2017" / "NewsArticles.zip"
-    for part in parts:
+    # Scaling goes first: a child process inherits its parent's peak of memory.
+    for part in sorted(parts):
         table = {"speed": speed, "scaling": scaling, "whole": whole}[part](corpus)
         print(table.round(2).to_string(index=False), end="\n\n", flush=True)
 
