@@ -1,7 +1,7 @@
 """Figures of a latent path fit."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -77,7 +77,7 @@ def _draw_arrows(
     points, groups = rows[["x1", "x2"]].to_numpy(), rows["group"].to_numpy()
     own = list(rows.groupby("node", sort=False).indices.values())
     colours = np.array([key.colour(groups[index[-1]]) for index in own])
-    style = {"alpha": opacity, "zorder": 1 + width}
+    style: dict[str, Any] = {"alpha": opacity, "zorder": 1 + width}
     axes.add_collection(
         LineCollection([points[index] for index in own], colors=colours, lw=width, **style)
     )
@@ -85,16 +85,12 @@ def _draw_arrows(
     steps = ends - points[[index[-2:][0] for index in own]]
     lengths = np.linalg.norm(steps, axis=1, keepdims=True)
     moves = lengths[:, 0] > 1e-4 * span
-    axes.scatter(*ends[~moves].T, s=7, c=colours[~moves], linewidths=0, **style)
+    axes.scatter(ends[~moves, 0], ends[~moves, 1], 7, colours[~moves], linewidths=0, **style)
     if moves.any():
         heads = (steps[moves] / lengths[moves]).T
-        size = {
-            "units": "inches",
-            "scale": 1 / (0.04 + 0.04 * width),
-            "width": 0.011 + 0.009 * width,
-        }
-        shape = {"headwidth": 3, "headlength": 3.6, "headaxislength": 3.2, "pivot": "middle"}
-        axes.quiver(*ends[moves].T, *heads, color=colours[moves], **size, **shape, **style)
+        style |= {"scale": 1 / (0.04 + 0.04 * width), "width": 0.011 + 0.009 * width}
+        style |= {"headwidth": 3, "headlength": 3.6, "headaxislength": 3.2, "pivot": "middle"}
+        axes.quiver(*ends[moves].T, *heads, color=colours[moves], units="inches", **style)
 
 
 @styled

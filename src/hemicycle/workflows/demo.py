@@ -68,7 +68,7 @@ def run_demo(
     legislature = simulated_legislature(seed)
     network, chamber = legislature.ties.network, legislature.chamber
     patient = {"max_draws": _MOST_REGIME_DRAWS, **sampling}
-    unsampled = {"executor": sampling.get("executor")}
+    unsampled: dict[str, Any] = {"executor": sampling.get("executor")}
 
     def visit(name: str, fit: Callable[..., Result], beside: Callable[..., truth.Beside]) -> Stop:
         result = with_record(fit(seed=seed, progress=_named(name, progress)), command=command)
@@ -137,7 +137,7 @@ def _findings(stops: list[Stop]) -> list[str]:
 def _index(stops: list[Stop], legislature: Legislature) -> Content:
     sections, checks = [], []
     for stop in stops:
-        title, (text, table, caption) = stop.title, stop.beside
+        title, (text, table, caption, _) = stop.title, stop.beside
         page = REPORT if stop.name == _TOP else f"{stop.name}/{REPORT}"
         link = Link(page, f"Open the report, as “hemicycle {stop.name}” writes it")
         sections.append(Section(title, [stop.question, text, Table(table, caption), link]))

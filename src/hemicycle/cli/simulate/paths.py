@@ -1,7 +1,7 @@
 """`hemicycle simulate paths`"""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hemicycle.cli.options import Shape
 from hemicycle.cli.simulate.latent import DEFAULT_DESIGN, DEFAULT_RUN, Design, Run, run_study
@@ -56,7 +56,7 @@ def paths(
 
     if min(items, tau, path_sd) < 0:
         raise InputError("--items, --tau and --path-sd cannot be below zero.")
-    truth = {"alpha": alpha, "tau": tau, "path_sd": path_sd, "gathering": gathering}
+    truth: dict[str, Any] = {"alpha": alpha, "tau": tau, "path_sd": path_sd, "gathering": gathering}
     simulate = partial(simulate_paths, shape=shape, items=items, **truth, **design.arguments())
     if run.study is not None:
         if gathering:
