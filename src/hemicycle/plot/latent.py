@@ -127,8 +127,10 @@ def trajectories(result: "LatentResult", dimension: int = 1, *, core: bool = Tru
             key.colour(group),
         )
         axes.add_collection(LineCollection(lines, color=colour, alpha=opacity, lw=0.7))
-        once = members.drop_duplicates("node", keep=False)
-        axes.plot(once["time"].map(place), once[column], "_", color=colour, alpha=opacity, ms=9)
+        if len(once := members.drop_duplicates("node", keep=False)):
+            axes.scatter(
+                once["time"].map(place), once[column], 80, colour, marker="_", alpha=opacity
+            )
         if group in key.leading:
             medians = members[members["ties"] > 0].groupby("time")[column].median().reindex(place)
             axes.plot(times, medians, ".-", color=colour, lw=2.4, ms=7, zorder=3)
