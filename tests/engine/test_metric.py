@@ -2,9 +2,10 @@ import numba
 import numpy as np
 import pytest
 from scipy.linalg import block_diag
+from scipy.spatial.distance import pdist
 from scipy.stats import ortho_group
 
-from hemicycle.engine.alignment import align
+from hemicycle.engine.alignment import align, sharpen
 from hemicycle.engine.metric import Metric, banded_factor, chained_links, dense_factor, drift, kick
 
 
@@ -47,3 +48,9 @@ def test_alignment_undoes_shifts_turns_and_reflections():
     draws = points @ ortho_group.rvs(3, 20, random_state=rng) + rng.normal(size=(20, 1, 3))
     centres, rotations = align(draws, rng.random(30))
     assert ((draws - centres) @ rotations).std(axis=0).max() < 1e-10
+
+
+def test_mirror_images_are_not_averaged_flat():
+    points = np.random.default_rng(2).normal(size=(30, 2))
+    draws = np.array([points, points, points * [1, -1]])
+    np.testing.assert_allclose(pdist(sharpen(draws, np.ones(30)).mean(axis=0)), pdist(points))

@@ -24,3 +24,13 @@ def align(draws: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarra
         reference = (centred @ rotations).mean(axis=0)
     _, axes = np.linalg.eigh(reference.T @ (shares[:, None] * reference))
     return centres, rotations @ axes[:, ::-1]
+
+
+def sharpen(draws: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The draws aligned with each other, and then laid where their plain mean was."""
+    centres, rotations = align(draws, weights)
+    aligned, mean = (draws - centres) @ rotations, draws.mean(axis=0)
+    centre = np.average(mean, axis=0, weights=weights)
+    return (
+        aligned @ best_rotation(aligned.mean(axis=0), weights[:, None] * (mean - centre)) + centre
+    )

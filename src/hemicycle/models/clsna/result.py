@@ -26,6 +26,7 @@ class CLSNAResult(LatentResult):
 
     kind = "clsna"
     model_type = CLSNA
+    periods_turn_freely = True
     unsummarised = ("is_break",)
 
     def finding(self) -> list[str]:

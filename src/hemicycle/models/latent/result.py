@@ -14,6 +14,7 @@ from hemicycle import __version__
 from hemicycle.data.groups import group_names
 from hemicycle.data.network import Network
 from hemicycle.data.wording import counted
+from hemicycle.engine.alignment import sharpen
 from hemicycle.errors import ModelError
 from hemicycle.inference.checkpoints import run_from_dataset
 from hemicycle.inference.diagnostics import interval, standard_error
@@ -48,6 +49,8 @@ class LatentResult(SampledResult):
     """Global draws in `posterior`, thinned and aligned positions in `latent`, and the network."""
 
     model_type: ClassVar[type[LatentModel]]
+    # If one period's map can turn or flip against the next, a plain mean would blur it flat.
+    periods_turn_freely: ClassVar[bool] = False
 
     @cached_property
     def network(self) -> Network:
@@ -70,18 +73,7 @@ class LatentResult(SampledResult):
         `radius` is its mean distance from that period's centre. It is much longer than the mean
         position when the data say how far out a node is, but not on which side.
         """
-        network, draws = self.network, spaced(self.latent["position"].values)
-        period, node = np.nonzero(network.present)
-        points = draws[:, period, node]
-        weights = centrality(network)
-        radii = np.empty(len(node))
-        for t in np.unique(period):
-            here = points[:, period == t]
-            centre = np.average(here, axis=1, weights=weights[t, network.present[t]], keepdims=True)
-            radii[period == t] = np.linalg.norm(here - centre, axis=2).mean(axis=0)
-        table = self._node_columns(period, node).assign(**coordinate_columns(points, "x"))
-        table.insert(0, "time", self._period_labels[period])
-        return table.assign(radius=radii)
+        return self._positions.copy()
 
     def orientation(self) -> str:
         """The rule by which the map was turned, in words."""
@@ -222,6 +214,21 @@ class LatentResult(SampledResult):
                 "group": group_names(network.groups)[network.membership[period, node]],
             }
         )
+
+    @cached_property
+    def _positions(self) -> pd.DataFrame:
+        network, weights = self.network, centrality(self.network)
+        period, node = np.nonzero(network.present)
+        points, radii = spaced(self.latent["position"].values)[:, period, node], np.empty(len(node))
+        for t in np.unique(period):
+            here, weight = points[:, period == t], weights[t, network.present[t]]
+            centre = np.average(here, axis=1, weights=weight, keepdims=True)
+            radii[period == t] = np.linalg.norm(here - centre, axis=2).mean(axis=0)
+            if self.periods_turn_freely:
+                points[:, period == t] = sharpen(here, weight)
+        table = self._node_columns(period, node).assign(**coordinate_columns(points, "x"))
+        table.insert(0, "time", self._period_labels[period])
+        return table.assign(radius=radii)
 
     @cached_property
     def _predictor(self) -> Predictor:

@@ -73,7 +73,7 @@ class LatentModel(ABC, Generic[Fit]):
         chains, warmup, draws, max_draws
             Counts for each chain. Without `draws`, sampling goes on until every R-hat is at most
             1.01 and every effective sample size at least 400, or until `max_draws`. That is by
-            default 500 million over the number of dyads, kept between 1,000 and 20,000.
+            default 250 million over the number of dyads, kept between 1,000 and 20,000.
         executor
             Where chains run. The default is a thread for each core.
         checkpoint
@@ -87,7 +87,7 @@ class LatentModel(ABC, Generic[Fit]):
         anchor(network, self.left)
         posterior, resumed, keeper = self.bind(network), None, None
         if max_draws is None:
-            max_draws = int(np.clip(round(5e8 / posterior.tie_counts.sum(), -2), 1000, 20_000))
+            max_draws = int(np.clip(round(2.5e8 / posterior.tie_counts.sum(), -2), 1000, 20_000))
         plan = Plan(chains, WARMUP if warmup is None else warmup, draws, max_draws)
         if checkpoint is not None:
             job = {"model": asdict(self), "plan": asdict(plan), "data": network.fingerprint()}
