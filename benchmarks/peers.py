@@ -45,12 +45,14 @@ def time_hemicycle(model, network, warmup, draws, seed):
     return Timing(named, warmed - began, ended - warmed), positions
 
 
-def time_numpyro(model, start, names, warmup, draws, seed):
+def time_numpyro(model, start, names, warmup, draws, seed, warmup_depth=10):
     """NUTS at its defaults, in float32, stepped by one compiled function."""
     import jax
     from numpyro.infer import NUTS, init_to_value
 
-    kernel = NUTS(model, init_strategy=init_to_value(values=start))
+    kernel = NUTS(
+        model, init_strategy=init_to_value(values=start), max_tree_depth=(warmup_depth, 10)
+    )
     state = kernel.init(jax.random.key(seed), warmup, model_args=(), model_kwargs={})
     step = jax.jit(lambda state: kernel.sample(state, (), {}))
     jax.block_until_ready(step(step(state)))

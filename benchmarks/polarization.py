@@ -98,7 +98,7 @@ def numpyro_model(network, sigma):
     return model
 
 
-def race(case, network, sigma, draws, peer_warmup, with_warmup):
+def race(case, network, sigma, draws, peer_warmup, with_warmup, **peer):
     """Chains of equal length, since ESS within a chain falls with each change of mode that it sees.
 
     Ours are cheap, so four are pooled. NumPyro's one starts from our last draw, which spares it
@@ -110,7 +110,9 @@ def race(case, network, sigma, draws, peer_warmup, with_warmup):
     forces = np.array([value for name, value in last.items() if name.startswith("gamma")])
     start = {**last, "gamma": forces, "z": positions}
     names = ["alpha", "delta", "gamma", "tau", *([] if sigma else ["sigma"])]
-    theirs = time_numpyro(numpyro_model(network, sigma), start, names, peer_warmup, draws, seed=1)
+    theirs = time_numpyro(
+        numpyro_model(network, sigma), start, names, peer_warmup, draws, 1, **peer
+    )
     print_ratio(case, "NumPyro", [timing for timing, _ in runs], [theirs], with_warmup)
 
 
@@ -139,7 +141,9 @@ def simulated():
 
 def congress(sigma):
     case, network = f"congress, sigma {sigma or 'free'}", hc.example("congress-hashtags")
-    race(case, network, sigma, 400, 150, with_warmup=False)
+    # With sigma free, the peer's untimed warm-up is kept to 255 steps, or it takes very long.
+    draws, depth = (400, 10) if sigma else (300, 8)
+    race(case, network, sigma, draws, 150, with_warmup=False, warmup_depth=depth)
 
 
 CASES = {

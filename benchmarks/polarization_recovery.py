@@ -1,13 +1,14 @@
 """Simulation studies of CLSNA: coverage of its intervals, and finding change points.
 
-python benchmarks/polarization_recovery.py coverage breaks
+python benchmarks/polarization_recovery.py coverage breaks cost
 """
 
 import sys
+from collections import Counter
 from functools import partial
+from itertools import product
 
 import numpy as np
-import pandas as pd
 
 import hemicycle as hc
 from hemicycle.progress import silent
@@ -35,38 +36,38 @@ def coverage():
     print(f"pooled coverage {covered.mean():.3f} of {len(rows)} intervals", flush=True)
 
 
-def search(changes, seed):
+def changing_network(changes, seed):
     """The setting of the paper's supplement, section 5: 100 nodes, and a change at period 6."""
     before = {"gamma_within[A]": 0.6, "gamma_within[B]": 0.6, "gamma_between": -0.2}
     after = {"gamma_within[A]": 0.8, "gamma_within[B]": 0.2, "gamma_between": -0.5}
-    network = hc.simulate_clsna(
-        seed=seed, parameters=before, changes={6: after} if changes else {}
-    ).network
-    fit = fit_alone(hc.CLSNA(breaks="auto"), network, seed=1)
-    row = {
-        "selected": ",".join(fit.breaks().query("selected")["time"]) or "none",
-        "converged": fit.converged,
-        "auto_seconds": fit.run["sampling_cpu_seconds"],
-    }
-    if seed % 4 == 0:
-        row["plain_seconds"] = fit_alone(hc.CLSNA(), network, seed=1).run["sampling_cpu_seconds"]
-    return row
+    planted = {6: after} if changes else {}
+    return hc.simulate_clsna(seed=seed + 100 * changes, parameters=before, changes=planted).network
+
+
+def search(changes, seed):
+    short = {"seed": 1, "chains": 2, "warmup": 250, "draws": 250}
+    fit = fit_alone(hc.CLSNA(breaks="auto"), changing_network(changes, seed), **short)
+    return ",".join(fit.breaks().query("selected")["time"]) or "none"
 
 
 def breaks():
     for changes in (True, False):
-        seeds = range(100 * changes, 100 * changes + 20)
-        rows = pd.DataFrame(run_many(partial(search, changes), seeds, "", None, silent))
-        timed = rows.dropna()
+        selected = Counter(run_many(partial(search, changes), range(20), "", None, silent))
+        print(f"{'change at 6' if changes else 'no change'}: selected {dict(selected)}", flush=True)
+
+
+def cost():
+    """Default fits, each until it converges."""
+    for changes, seed in product((True, False), range(2)):
+        network = changing_network(changes, seed)
+        auto, plain = (hc.CLSNA(breaks=b).fit(network, seed=1).run for b in ("auto", 0))
         print(
-            f"{'change at 6' if changes else 'no change'}: selected "
-            f"{rows['selected'].value_counts().to_dict()}; {rows['converged'].sum()} converged; "
-            f"auto took {timed['auto_seconds'].sum() / timed['plain_seconds'].sum():.2f} times a "
-            f"plain fit's CPU time, on the {len(timed)} networks fitted both ways",
+            f"change {changes}: auto took {auto['draws']} draws and a plain fit {plain['draws']}; "
+            f"{auto['sampling_cpu_seconds'] / plain['sampling_cpu_seconds']:.2f} times the CPU",
             flush=True,
         )
 
 
 if __name__ == "__main__":
-    for study in sys.argv[1:] or ["coverage", "breaks"]:
-        {"coverage": coverage, "breaks": breaks}[study]()
+    for study in sys.argv[1:] or ["coverage", "breaks", "cost"]:
+        globals()[study]()
