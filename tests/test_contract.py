@@ -12,7 +12,6 @@ import pytest
 from scipy import sparse
 
 import hemicycle as hc
-from hemicycle.models.spectrum.simulation import simulate_spectrum
 
 SHORT = {"chains": 2, "warmup": 40, "draws": 20}
 STORED = Path(__file__).parent / "stored"
@@ -55,7 +54,7 @@ SUBJECTS = {
     ),
     "spectrum": Subject(
         hc.Spectrum(draws=50),
-        lambda: simulate_spectrum(12, followers=200, seed=1).follows,
+        lambda: hc.simulate_spectrum(12, followers=200, seed=1).follows,
         {},
         read_follows,
     ),
@@ -199,3 +198,10 @@ def test_files_of_the_first_format_still_open_whole(kind, tmp_path):
         numbers, expected[numbers.columns].astype(float), rtol=1e-6, atol=1e-8
     )
     hc.report(result, tmp_path / "report.html")
+
+
+def test_records_of_the_first_format_still_open_whole():
+    votes, articles = (hc.load(STORED / f"{kind}_format_1.nc") for kind in ("votes", "articles"))
+    assert votes.choices.shape == (12, 40)
+    assert len(list(articles.texts())) == len(articles) > 50
+    assert "Amberwick" in " ".join(articles.texts())

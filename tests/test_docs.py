@@ -13,7 +13,6 @@ import pytest
 import hemicycle as hc
 from hemicycle.cli.app import main
 from hemicycle.inference.sampling import Plan
-from hemicycle.models.key_figures.simulation import simulate_articles
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -34,7 +33,7 @@ def write_sample_files():
     pd.DataFrame(tweets).to_csv("tweets.csv", index=False)
     given, family = ["Ada", "Bruno", "Cleo", "Hugo"], ["Amberwick", "Bellquill"]
     names = [f"{first} {first[:2]}{last.lower()}" for first in given for last in family]
-    simulate_articles(names, seed=1).to_csv("news.csv", index=False)
+    hc.simulate_articles(names, seed=1).to_csv("news.csv", index=False)
 
 
 @pytest.fixture

@@ -35,6 +35,7 @@ _HOMES = {
     "report": "reporting.page",
     "robustness": "workflows.sensitivity",
     "scan_breaks": "workflows.sensitivity",
+    "simulate_articles": "models.key_figures.simulation",
     "simulate_clsna": "models.clsna.simulation",
     "simulate_paths": "models.latent_path.simulation",
     "simulate_regimes": "models.hmtm.simulation",

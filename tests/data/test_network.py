@@ -120,6 +120,8 @@ def test_a_network_survives_as_a_child_of_another_tree(small, tmp_path):
 
 
 def test_format_1_still_opens():
-    loaded = Network.from_datatree(storage.read(Path(__file__).with_name("network_format_1.nc")))
+    loaded = Network.from_datatree(
+        storage.read(Path(__file__).parents[1] / "stored" / "network_format_1.nc")
+    )
     assert loaded.fingerprint() == rich_network().fingerprint()
     pd.testing.assert_frame_equal(loaded.spells, rich_network().spells)

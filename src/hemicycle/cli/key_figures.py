@@ -174,7 +174,6 @@ def key_figures(
     dispersion
         Set the noise yourself, in place of shuffling. Lower values give more breaks.
     """
-    results: list[KeyFiguresResult] = []
 
     def analyse(progress: Progress, _: Path) -> "KeyFiguresResult":
         progress(Step("Reading the articles"))
@@ -191,12 +190,10 @@ def key_figures(
         options: dict[str, Any] = {**vars(people), "model": model, "shuffles": shuffles}
         options |= {"core": core, "fractional": not whole_counts}
         corpus = articles.read(sources)
-        results.append(workflow.key_figures(corpus, seed=seed, progress=progress, **options))
-        return results[0]
+        return workflow.key_figures(corpus, seed=seed, progress=progress, **options)
 
     folder = output.out or unused_path(Path("hemicycle-key-figures"))
     run_analysis("key-figures", replace(output, out=folder), analyse)
-    if results[0].has_network:
-        results[0].network.save(folder / "network.nc", overwrite=output.overwrite)
+    if (folder / "network.nc").exists():
         terminal.say(f"Network, for the other commands: {folder / 'network.nc'}")
     terminal.say(f"To correct a name, edit {folder / 'aliases.csv'} and give it as --aliases.")

@@ -11,6 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from hemicycle import storage
+from hemicycle.data.network import Network
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +40,10 @@ class Result(ABC):
     @abstractmethod
     def finding(self) -> list[str]:
         """The answer in plain words, a short paragraph an item, the headline first."""
+
+    def built_networks(self) -> dict[str, Network]:
+        """Networks that the analysis made for other commands to use, by the stem of their file."""
+        return {}
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write one NetCDF file, which `hemicycle.load` opens."""

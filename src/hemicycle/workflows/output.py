@@ -67,6 +67,8 @@ def write_result(
     write_page(describe(result), result.finding(), result.run, folder / REPORT, figures)
     progress(Step("Writing the tables"))
     result.save(folder / "result.nc")
+    for stem, network in result.built_networks().items():
+        network.save(folder / f"{stem}.nc")
     for stem, table in result.tables().items():
         write_csv(table, folder / f"{stem}.csv")
     for name, convert in {"summary.md": to_markdown, "summary.tex": to_latex}.items():

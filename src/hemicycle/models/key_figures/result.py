@@ -117,6 +117,9 @@ class KeyFiguresResult(Result):
         """For each regime, headlines of articles on the pairs that rose most in it."""
         return self._table("regime_headlines")
 
+    def built_networks(self) -> dict[str, Network]:
+        return {"network": self.network} if self.has_network else {}
+
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = self.fit.tables() if self.has_regimes else {"breaks": self.breaks()}
         if self.has_regimes:

@@ -54,7 +54,7 @@ def _coherence(result: "LatentPathResult") -> str:
         verdict = "grew" if overall["mean"] > 0 else "fell"
     sentences = [
         f"The groups' coherence {verdict}: on a scale from 0 to 1 it was {first['mean']:.2f} in "
-        f"{first['time']} and {last['mean']:.2f} in {last['time']}, and its trend changes by "
+        f"period {first['time']} and {last['mean']:.2f} in {last['time']}. Its trend changes by "
         f"{overall['mean']:+.3f} {_bounds(overall)}."
     ]
     groups = growth[growth["group"] != OVERALL]
