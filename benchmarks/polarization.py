@@ -142,8 +142,8 @@ def simulated():
 def congress(sigma):
     case, network = f"congress, sigma {sigma or 'free'}", hc.example("congress-hashtags")
     # With sigma free, the peer's untimed warm-up is kept to 255 steps, or it takes very long.
-    draws, depth = (400, 10) if sigma else (300, 8)
-    race(case, network, sigma, draws, 150, with_warmup=False, warmup_depth=depth)
+    draws, warmup, depth = (400, 150, 10) if sigma else (200, 100, 8)
+    race(case, network, sigma, draws, warmup, with_warmup=False, warmup_depth=depth)
 
 
 CASES = {

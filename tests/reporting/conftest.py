@@ -33,7 +33,7 @@ def open_page(browser):
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", faults.append)
         page.on("request", lambda sent: sent.url != path.as_uri() and faults.append(sent.url))
-        page.goto(path.as_uri())
+        page.goto(path.as_uri(), timeout=180_000)  # a busy machine is no failure
         return page
 
     yield open_file
