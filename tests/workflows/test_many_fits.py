@@ -62,7 +62,9 @@ def test_the_scan_tries_every_choice_and_finds_a_large_change():
     network = hc.simulate_clsna(nodes=30, periods=6, seed=1, changes={4: {"delta": -1.0}}).network
     table = hc.scan_breaks(hc.CLSNA(), network, **SHORT)
     assert table["breaks"].value_counts().to_dict() == {0: 1, 1: 3, 2: 3}
-    assert table.query("breaks < 2")["breaks_at"].iloc[0] == "4"
+    assert table["dic"].is_monotonic_increasing
+    # With chains this short, DIC's Monte Carlo error is as large as its gaps. WAIC's is not.
+    assert table.query("breaks < 2").set_index("breaks_at")["waic"].idxmin() == "4"
     assert (table["dic_error"] > 0).all()
 
 

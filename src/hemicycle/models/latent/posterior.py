@@ -23,7 +23,7 @@ from hemicycle.models.latent.parameters import Parameters, half_t
 from hemicycle.models.latent.sociality import add_effect_scales, place_effects
 from hemicycle.models.latent.specification import LatentModel
 from hemicycle.models.latent.start import generalised_scaling
-from hemicycle.models.latent.turns import stars_of
+from hemicycle.models.latent.turns import looseness, stars_of
 
 COEFFICIENT_SD = 10.0
 SCALE_WIDTH = 5.0
@@ -47,6 +47,7 @@ class LatentPosterior(ABC):
         terms = model.terms(network)
         self.pairs = pack_pairs(network, slots, terms, self.family)
         self.stars = stars_of(network, slots, *pack_stars(network, slots, terms, self.family))
+        self._looseness = looseness(self.stars)
         observed = ~np.isnan(self.pairs.cells[0])
         ties = self.pairs.cells[0, observed].astype(float)
         if self.family is Family.normal and not np.ptp(ties):
@@ -223,7 +224,9 @@ class LatentPosterior(ABC):
         return other
 
     def nodes_to_turn(self, rng: np.random.Generator) -> np.ndarray:
-        return np.flatnonzero(rng.random(len(self.stars.slots)) < self.turned_share)
+        return np.flatnonzero(
+            rng.random(len(self.stars.slots)) < self.turned_share * self._looseness
+        )
 
     def _standardise(self, observed: np.ndarray) -> None:
         """Centre and scale the user's covariates, so that their units do not matter."""

@@ -31,6 +31,12 @@ def stars_of(network: Network, slots: Slots, dyads: Dyads, first_rows: np.ndarra
     return Stars(dyads, first_rows, by_node[np.argsort(by_node.max(axis=1))].copy(), weights)
 
 
+def looseness(stars: Stars) -> np.ndarray:
+    """How often each node is worth turning: less if it has many ties in every period."""
+    fewest = np.where(stars.slots >= 0, stars.weights[stars.slots], np.inf).min(axis=1)
+    return np.clip(4 / fewest, 0.2, 1.0)
+
+
 def centrality(network: Network) -> np.ndarray:
     """(period, node) degrees, and a little more so that an empty period has a centre too."""
     return np.array([np.diff((abs(ties) + abs(ties.T)).indptr) for ties in network.ties]) + 0.01
