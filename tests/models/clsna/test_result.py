@@ -136,3 +136,11 @@ def test_a_network_too_large_is_refused_at_once_with_the_estimate(network):
     huge = hc.Network(nodes=tuple(map(str, range(size))), periods=network.periods, ties=(tie,) * 6)
     with pytest.raises(hc.HemicycleError, match=r"about \d+ GB"):
         hc.CLSNA(forces="none").fit(huge)
+
+
+def test_a_first_period_with_no_ties_gives_a_start_at_any_size():
+    for size in range(200, 210):
+        network = hc.simulate_clsna(nodes=size, periods=2, seed=1).network
+        network = replace(network, ties=(sparse.csr_array((size, size)), network.ties[1]))
+        state, _ = hc.CLSNA(as_published=True).bind(network).start(np.random.default_rng(0))
+        assert np.isfinite(state).all()

@@ -6,7 +6,6 @@ Models": scale each period's shortest-path distances, drawn toward the previous 
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import eigh
 from scipy.sparse.csgraph import shortest_path
 
 from hemicycle.data.network import Network
@@ -33,7 +32,8 @@ def generalised_scaling(
             shared = np.ix_(seen, seen)
             gram[shared] = (1 - memory) * gram[shared] + memory * before @ before.T
         count = min(dimensions, len(nodes))
-        values, vectors = eigh(gram, subset_by_index=(len(nodes) - count, len(nodes) - 1))
+        # All of them: asked for a few, LAPACK can return none when they tie, as with no ties.
+        values, vectors = (part[..., -count:] for part in np.linalg.eigh(gram))
         points = np.pad(vectors * np.sqrt(np.maximum(values, 0)), ((0, 0), (dimensions - count, 0)))
         points = points @ best_rotation(points[seen], before) if len(seen) else points
         positions[slots.of[period, nodes]] = latest[nodes] = points
