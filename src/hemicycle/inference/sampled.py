@@ -29,13 +29,14 @@ class SampledResult(Result):
         return summarise(self.draws())
 
     @cached_property
-    def _diagnosed(self) -> pd.DataFrame:
+    def _other_draws(self) -> dict[str, np.ndarray]:
         posterior = self.tree["posterior"].to_dataset()
-        others = scalar_draws(
-            posterior[[name for name in self.also_diagnosed if name in posterior]]
-        )
-        more = summarise({quantity.name: values for quantity, values in others.items()})
-        return pd.concat([self._summary, more], ignore_index=True)
+        chosen = posterior[[name for name in self.also_diagnosed if name in posterior]]
+        return {quantity.name: values for quantity, values in scalar_draws(chosen).items()}
+
+    @cached_property
+    def _diagnosed(self) -> pd.DataFrame:
+        return pd.concat([self._summary, summarise(self._other_draws)], ignore_index=True)
 
     def draws(self) -> dict[str, np.ndarray]:
         """The (chain, draw) values of each row of the summary."""
@@ -69,7 +70,7 @@ class SampledResult(Result):
         )
 
     def _remedy(self, worst: str) -> str:
-        draws = self.draws().get(worst, np.empty((0, 0)))
+        draws = (self.draws() | self._other_draws)[worst]
         # Chains that each mix well and still disagree are held apart, and not merely short.
         if len(draws) > 1 and 4 * mixing(draws)["ess_bulk"] < sum(
             mixing(chain[None])["ess_bulk"] for chain in draws
