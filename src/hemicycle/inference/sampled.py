@@ -72,9 +72,8 @@ class SampledResult(Result):
     def _remedy(self, worst: str) -> str:
         draws = (self.draws() | self._other_draws)[worst]
         # Chains that each mix well and still disagree are held apart, and not merely short.
-        if len(draws) > 1 and 4 * mixing(draws)["ess_bulk"] < sum(
-            mixing(chain[None])["ess_bulk"] for chain in draws
-        ):
+        apart = sum(mixing(chain[None])["ess_bulk"] for chain in draws)
+        if apart > max(4 * mixing(draws)["ess_bulk"], LEAST_ESS / 2):
             gap = np.ptp(draws.mean(axis=1)) / draws.std()
             return (
                 f"They have settled in different modes, whose means of {worst} differ by up to "
