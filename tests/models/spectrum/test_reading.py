@@ -34,16 +34,16 @@ VOTEVIEW = """congress,chamber,rollnumber,icpsr,cast_code,prob
 111,Senate,2,94910,9,
 """
 MEMBERS = """congress,chamber,icpsr,party_code,bioname,nominate_dim1
-111,President,99911,100,"OBAMA, Barack",-0.358
-111,Senate,1366,100,"BYRD, Robert",-0.309
-111,Senate,49700,200,"SESSIONS, Jeff",0.549
-111,Senate,94910,328,"SPECTER, Arlen",
+111,President,99911,100,"FIRST, One",-0.4
+111,Senate,1366,100,"BLUE, Two",-0.3
+111,Senate,49700,200,"REDSTONE, Three",0.5
+111,Senate,94910,328,"NEITHER, Four",
 """
 ORD = """\
-1119991199 0USA     10000OBAMA      19
-111 136656 0WEST VI 10001BYRD       26
-1114970041 0ALABAMA 20001SESSIONS   47
-1119491014 0PENNSYL 32801SPECTER    09
+1119991199 0USA     10000FIRST      19
+111 136656 0WEST VI 10001BLUE       26
+1114970041 0ALABAMA 20001REDSTONE   47
+1119491014 0PENNSYL 32801NEITHER    09
 """
 
 
@@ -103,9 +103,9 @@ def test_voteview_needs_no_options_and_ord_agrees(write):
         assert each.choices.tolist() == CHOICES
         assert each.members.node_table()["group"].tolist() == ["D", "R", "I"]
         assert each.notes == ["Left out the stated positions of 1 President."]
-    assert (votes.members.labels[0], fixed.members.labels[0]) == ("BYRD, Robert", "BYRD")
+    assert (votes.members.labels[0], fixed.members.labels[0]) == ("BLUE, Two", "BLUE")
     scores = votes.members.node_covariates["nominate_dim1"]
-    np.testing.assert_array_equal(scores, [[-0.309, 0.549, np.nan]])
+    np.testing.assert_array_equal(scores, [[-0.3, 0.5, np.nan]])
 
 
 def test_long_r_files_read_as_their_frame_does(tmp_path, monkeypatch):
