@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from hemicycle.data.network import Network
 
 
+def pair_names(groups: tuple[str, ...]) -> list[str]:
+    return [*(f"within {group}" for group in groups), "between groups"] if groups else []
+
+
 def density(network: "Network") -> pd.DataFrame:
     """Columns: time, pair, ties, dyads, density. A node in no group counts only overall."""
     ways = 1 if network.directed else 2
@@ -30,8 +34,7 @@ def density(network: "Network") -> pd.DataFrame:
         possible = np.append(sizes * (sizes - 1), sizes.sum() ** 2 - (sizes**2).sum())
         tied = _count_by_group(ties, membership, len(sizes))
         dyads = possible - _count_by_group(network.unobserved[index], membership, len(sizes))
-        pairs = [*(f"within {group}" for group in network.groups), "between groups"]
-        counts = zip(pairs, tied // ways, dyads // ways, strict=True)
+        counts = zip(pair_names(network.groups), tied // ways, dyads // ways, strict=True)
         rows += [(period.label, *count) for count in counts]
     table = pd.DataFrame(rows, columns=["time", "pair", "ties", "dyads"])
     return table.assign(density=table["ties"] / table["dyads"].where(table["dyads"] > 0))

@@ -7,13 +7,10 @@ middle of it, so distances between mean positions mislead.
 import numpy as np
 import pandas as pd
 
+from hemicycle.data.description import pair_names
 from hemicycle.data.network import Network
 from hemicycle.engine.compilation import compiled
 from hemicycle.inference.diagnostics import interval
-
-
-def pair_names(groups: tuple[str, ...]) -> list[str]:
-    return [*(f"within {group}" for group in groups), "between groups"] if groups else []
 
 
 def pair_kinds(one: np.ndarray, other: np.ndarray, group_count: int) -> np.ndarray:
