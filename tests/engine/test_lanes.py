@@ -1,3 +1,5 @@
+from itertools import product
+
 import numba
 import numpy as np
 from scipy import sparse
@@ -42,8 +44,9 @@ def test_extreme_predictors_stay_finite():
 
 def test_block_products_match_scipy_for_odd_and_even_counts():
     rng = np.random.default_rng(0)
-    matrix = sparse.random_array((3 * WIDTH, 21), density=0.1, rng=rng)
-    for count in (1, 2, 3):
+    for count, (density, width) in product((1, 2, 3), [(0.05, 1), (0.4, WIDTH)]):
+        matrix = sparse.random_array((3 * WIDTH, 21), density=density, rng=rng)
+        assert to_blocks(matrix).weights.shape[1] == width
         right, left = (rng.normal(size=(count, n)).astype("f") for n in matrix.shape[::-1])
         forward, backward = both_products(to_blocks(matrix), right, left)
         np.testing.assert_allclose(forward, (matrix @ right.T).T, atol=1e-5)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
 
 from cyclopts import CoercionError, Group, Parameter, convert
 
@@ -45,6 +45,9 @@ class LatentOptions:
         Give each node an effect, so that being active is not read as being central.
     left
         The group or node to put on the left of the map.
+    kernel
+        Visit every pair (exact), or leave out those too far apart to matter (sparse). By default
+        large sparse networks take the second.
     forecast
         Also write forecast.csv, with each pair's expected tie in the next period.
     compare
@@ -58,6 +61,7 @@ class LatentOptions:
     family: Annotated[Family, _MODEL] = "bernoulli"
     sociality: Annotated[bool, _MODEL] = False
     left: Annotated[str | None, _MODEL] = None
+    kernel: Annotated[Literal["auto", "exact", "sparse"], _MODEL] = "auto"
     forecast: Annotated[bool, _QUESTION] = False
     compare: Annotated[tuple[str, ...], _QUESTION] = ()
     holdout: Annotated[float | None, _QUESTION] = None
@@ -88,7 +92,7 @@ class LatentJob:
 
     def settings(self) -> dict[str, Any]:
         """The keywords that every latent model takes."""
-        names = ("dimensions", "family", "sociality", "left")
+        names = ("dimensions", "family", "sociality", "left", "kernel")
         covariates, _ = split_covariates(self.inputs, self.preparation)
         return {"covariates": covariates} | {name: getattr(self.options, name) for name in names}
 

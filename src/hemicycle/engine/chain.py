@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hemicycle.engine.compilation import working_time
+from hemicycle.engine.crew import Crew
 from hemicycle.engine.hamiltonian import Course, Ending
 from hemicycle.engine.metric import Metric, banded_factor, dense_factor
 from hemicycle.engine.posterior import Curvature, Posterior, Structure, measure_curvature
@@ -72,10 +73,12 @@ def begin(posterior: Posterior, warmup: int, rng: np.random.Generator) -> Chain:
     )
 
 
-def advance(posterior: Posterior, chain: Chain, until: int, stride: int = 1) -> tuple[Chain, Draws]:
-    """Run up to iteration `until`, warm-up included."""
+def advance(
+    posterior: Posterior, chain: Chain, until: int, stride: int = 1, threads: int = 1
+) -> tuple[Chain, Draws]:
+    """Run up to iteration `until`, warm-up included. The number of threads changes no draw."""
     began = working_time()
-    walker = _Walker(posterior, chain)
+    walker = _Walker(posterior, chain, Crew(threads - 1))
     observed, statistics, states = [], [], []
     for iteration in range(chain.iteration, until):
         outcome = walker.iterate(iteration)
@@ -102,15 +105,16 @@ def advance(posterior: Posterior, chain: Chain, until: int, stride: int = 1) -> 
         log_step=walker.log_step,
         log_step_sum=walker.log_step_sum,
         gradient_evaluations=chain.gradient_evaluations + walker.gradient_evaluations,
-        cpu_seconds=chain.cpu_seconds + working_time() - began,
+        cpu_seconds=chain.cpu_seconds + working_time() - began + walker.crew.cpu_seconds,
     ), draws
 
 
 class _Walker:
     """A chain's working copy, for the length of one call to `advance`."""
 
-    def __init__(self, posterior: Posterior, chain: Chain) -> None:
+    def __init__(self, posterior: Posterior, chain: Chain, crew: Crew) -> None:
         self.posterior = self.untempered = posterior
+        self.crew = crew
         self.layout, self.warmup = posterior.layout, chain.warmup
         self.state, self.structure = chain.state.copy(), chain.structure
         self.curvature = chain.curvature
@@ -174,7 +178,7 @@ class _Walker:
             metric, centres, precision, layout.zoomed, layout.zoomed_count, kicks, drifts
         )
         momentum = rng.standard_normal(factor.shape[1] + dense.shape[1])
-        return self.posterior.integrate(course, extended, momentum)
+        return self.posterior.integrate(course, extended, momentum, self.crew)
 
     def _dense_block(self, settling: bool) -> tuple[np.ndarray, ...]:
         """The globals' factor, and the Gaussian on them, with tethers and zoom added."""

@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import overload
 from platformdirs import user_cache_path
 
 from hemicycle.progress import Progress, Step
@@ -29,7 +30,7 @@ def compiled(function: Function) -> Function:
     # numba checks only the function's own file, and would serve stale code after a change in
     # a file that it calls. So the folder's name covers every source that the module uses.
     root = Path(os.environ.get("HEMICYCLE_CACHE") or user_cache_path("hemicycle"))
-    jit = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_SETTINGS)
+    jit = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, _nrt=True, **_SETTINGS)
     previous = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(root / "compiled" / _fingerprint(function.__module__))
     try:
@@ -51,6 +52,20 @@ def inlined(function: Function) -> Function:
 def template(function: Function) -> Function:
     """A helper that takes a compiled function as an argument; its callers can still be cached."""
     return cast(Function, numba.njit(inline="always", **_SETTINGS)(function))
+
+
+def by_type(choices: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
+    """For compiled code: the choice that suits the first argument. Only that one is compiled."""
+
+    def chosen(first: Any, *rest: Any) -> Any:
+        return choices[type(first)](first, *rest)
+
+    @overload(chosen, jit_options={**_INTERNAL, **_SETTINGS}, strict=False)
+    def _(first: Any, *rest: Any) -> Any:
+        function = choices[first.instance_class]
+        return lambda first, *rest: function(first, *rest)
+
+    return chosen
 
 
 def _fingerprint(module: str) -> str:

@@ -16,7 +16,6 @@ from hemicycle.engine.lanes import (
     WIDTH,
     Lanes,
     add_to,
-    clear,
     element,
     load,
     spread,
@@ -39,6 +38,7 @@ class Dyads(NamedTuple):
 
     rows: np.ndarray  # (row, field) int64
     cells: np.ndarray  # (1 + covariate, cell) float32: the ties, then each covariate
+    starts: np.ndarray  # (part + 1,): the first row of each part, which is a period or a slot
     family: int
 
 
@@ -163,10 +163,10 @@ def _add_row_gradient(
 
 @inlined
 def _add_gradient(
-    shape: _Shape, dyads: Dyads, point: Point, gradient: Point, need_mass: bool
+    shape: _Shape, dyads: Dyads, point: Point, part: int, gradient: Point, need_mass: bool
 ) -> float:
     mass = 0.0  # float32 within a row, float64 across rows
-    for r in range(len(dyads.rows)):
+    for r in range(dyads.starts[part], dyads.starts[part + 1]):
         row = _row(dyads.rows, r)
         _stage(shape, dyads.cells, point, row)
         if need_mass:
@@ -176,23 +176,23 @@ def _add_gradient(
 
 
 @subroutine
-def set_gradient(dyads: Dyads, point: Point, gradient: Point, need_mass: bool) -> float:
-    """Overwrite `gradient` with that of all rows' summed log mass, and return that if needed."""
-    clear(gradient.positions)
-    clear(gradient.effects)
-    clear(gradient.coefficients)
+def add_gradient_of_rows(
+    dyads: Dyads, point: Point, part: int, gradient: Point, need_mass: bool
+) -> float:
+    """Add the gradient of one part's summed log mass, and return that mass if it is needed."""
     shape = _shape(dyads, point)
-    if shape.family == BERNOULLI and shape.dimensions == shape.terms == 2 and not shape.has_effects:
-        # The default model's shape as constants, for which the compiler unrolls the loops.
-        return _add_gradient(_Shape(BERNOULLI, 2, 2, False), dyads, point, gradient, need_mass)
-    return _add_gradient(shape, dyads, point, gradient, need_mass)
+    if shape.family == BERNOULLI and shape.dimensions == 2 and not shape.has_effects:
+        # The default models' shape as constants, for which the compiler unrolls the loops.
+        usual = _Shape(BERNOULLI, 2, shape.terms, False)
+        return _add_gradient(usual, dyads, point, part, gradient, need_mass)
+    return _add_gradient(shape, dyads, point, part, gradient, need_mass)
 
 
 @subroutine
-def mass_of_rows(dyads: Dyads, point: Point, first: int, last: int) -> float:
-    """The summed log mass of rows `first` up to `last`, without the family's normaliser."""
+def mass_of_rows(dyads: Dyads, point: Point, part: int) -> float:
+    """One part's summed log mass, without the family's normaliser."""
     shape, mass = _shape(dyads, point), 0.0
-    for r in range(first, last):
+    for r in range(dyads.starts[part], dyads.starts[part + 1]):
         row = _row(dyads.rows, r)
         _stage(shape, dyads.cells, point, row)
         mass += _row_mass(shape.family, dyads.cells, point.scratch, row)

@@ -28,6 +28,11 @@ def link(family: int, predictor: Lanes, log_spread: Lanes) -> Lanes:
 
 
 @inlined
+def expected_tie(family: int, predictor: Lanes) -> Lanes:
+    return link(POISSON if family == NEGATIVE_BINOMIAL else family, predictor, predictor)
+
+
+@inlined
 def score(family: int, tie: Lanes, linked: Lanes, spread: Lanes) -> Lanes:
     """The derivative of the log mass in the predictor; zero for an unobserved (NaN) tie."""
     if family == NEGATIVE_BINOMIAL:

@@ -4,6 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from hemicycle.engine.crew import ALONE, Crew
 from hemicycle.engine.hamiltonian import Course, Ending
 from hemicycle.engine.metric import Metric
 
@@ -51,7 +52,9 @@ class Posterior(Protocol):
     def subspace(self, structure: Structure, settling: bool) -> Subspace:
         """`settling` is true early in warm-up, when a model may hold a scale still."""
 
-    def integrate(self, course: Course, extended: np.ndarray, momentum: np.ndarray) -> Ending:
+    def integrate(
+        self, course: Course, extended: np.ndarray, momentum: np.ndarray, crew: Crew
+    ) -> Ending:
         """`hamiltonian.integrate`, compiled with this model's density."""
 
     def curvatures(self, state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -73,7 +76,7 @@ class Posterior(Protocol):
 def evaluate(posterior: Posterior, state: np.ndarray, zoom: float = 0.0) -> Ending:
     """The density and its gradient, without the Gaussian prior of the `Subspace`."""
     from_rest = _still_course(posterior.layout)
-    return posterior.integrate(from_rest, np.append(state, zoom), np.zeros(0))
+    return posterior.integrate(from_rest, np.append(state, zoom), np.zeros(0), ALONE)
 
 
 def _still_course(layout: Layout) -> Course:

@@ -11,6 +11,7 @@ from hemicycle.inference.draws import Quantity, quantity
 from hemicycle.models.latent.packing import Slots
 
 INITIAL, MOVING, ENTERING = range(3)  # which of tau, sigma and tau_entry a slot's step has
+_MOST_PEERS = 2000  # evenly spread, who fix the centres that entrants start from
 
 
 class Attractors(NamedTuple):
@@ -132,9 +133,10 @@ def slot_pulls(network: Network, slots: Slots, family: Family, forces: str) -> P
         weights = neighbour_weights(network.ties[t - 1], family)
         pulled = attractors(weights, network.membership[t - 1], len(network.groups), forces)
         settled = network.present[t - 1] if network.present[t - 1].any() else held[t - 1]
+        peers = slots.members(t - 1)[settled[slots.members(t - 1)]]
         start = origins(
             held[t - 1] | ~held[t],
-            settled,
+            np.isin(np.arange(len(now)), peers[:: len(peers) // _MOST_PEERS + 1]),
             network.membership[t - 1],
             network.membership[t],
         )

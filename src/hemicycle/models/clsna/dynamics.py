@@ -9,16 +9,16 @@ the centre of its group. Every other channel is an attractor: a neighbour averag
 own last position. A node that starts from nothing is centred on the origin.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hemicycle.engine.blocks import Blocks, add_columns, multiply_transposed
 from hemicycle.engine.compilation import compiled, subroutine
-from hemicycle.engine.dyads import Point
 from hemicycle.engine.hamiltonian import Course, Ending, integrate
+from hemicycle.engine.kernel import Bench
 from hemicycle.engine.lanes import WIDTH, clear, load, spread, store
-from hemicycle.models.latent.likelihood import Likelihood, empty_point, read, shared_density
+from hemicycle.models.latent.likelihood import Likelihood, read, shared_density
 
 
 class Dynamics(NamedTuple):
@@ -121,14 +121,15 @@ def _prior(
 @subroutine
 def _log_density(
     target: Target,
-    workspace: tuple[Point, Point, Field],
+    workspace: tuple[Bench, Field],
     state: np.ndarray,
     gradient: np.ndarray,
     need_value: bool,
 ) -> tuple[float, float]:
-    point, slope, field = workspace
+    bench, field = workspace
+    point, slope = bench.point, bench.slope
     fill_field(target.dynamics, state, point.positions, field)
-    prior, mass = shared_density(target.likelihood, point, slope, state, gradient, need_value)
+    prior, mass = shared_density(target.likelihood, bench, state, gradient, need_value)
     dimensions, slots = point.positions.shape
     for k in range(dimensions):
         for s in range(slots):
@@ -138,13 +139,9 @@ def _log_density(
 
 @compiled
 def trajectory(
-    target: Target, course: Course, extended: np.ndarray, momentum: np.ndarray
+    target: Target, bench: Bench, course: Course, extended: np.ndarray, momentum: np.ndarray
 ) -> Ending:
-    workspace: Any = (
-        empty_point(target.likelihood, 1),
-        empty_point(target.likelihood, WIDTH),
-        empty_field(target.dynamics, target.likelihood.dimensions),
-    )
+    workspace = bench, empty_field(target.dynamics, target.likelihood.dimensions)
     return integrate(_log_density, target, workspace, course, extended, momentum)
 
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from hemicycle.engine.compilation import compiled, subroutine
 from hemicycle.engine.dyads import Point
+from hemicycle.engine.kernel import part_mass
 from hemicycle.engine.lanes import WIDTH, load, spread, store, total
 from hemicycle.models.clsna.dynamics import Dynamics, Field, Target, empty_field, fill_field
 from hemicycle.models.latent.likelihood import empty_point, fill_point
-from hemicycle.models.latent.turns import Stars, draw_mirrors, reflect, star_mass, tally
+from hemicycle.models.latent.turns import Stars, draw_mirrors, reflect, tally
 
 _SINGLE_TRIES = 2  # for each period of a node's path
 _RUN_TRIES = 6
@@ -36,6 +37,11 @@ def _displace(dynamics: Dynamics, field: Field, slot: int, k: int, step: float) 
     for run in range(pulls.starts[slot], pulls.starts[slot + 1]):
         row = pulls.first_rows[run]
         pulled = row % slots
+        if pulls.weights.shape[1] == 1:
+            shift = field.forces[row] * pulls.weights[run, 0] * step
+            own += field.precisions[pulled] * shift * (shift - 2 * field.residuals[k, pulled])
+            field.residuals[k, pulled] -= shift
+            continue
         pull = load(field.forces, row) * load(pulls.weights, run * WIDTH) * step
         before = load(field.residuals, k * slots + pulled)
         store(field.residuals, k * slots + pulled, before - pull)
@@ -81,7 +87,7 @@ def _attempt(
         for k in range(len(positions)):
             places[1, t, k] = factor * places[1, t, k] + path.sums[t, k] / weight
             positions[k, slot] = places[1, t, k]
-        path.masses[1, t] = star_mass(stars, point, slot)
+        path.masses[1, t] = part_mass(stars.dyads, point, slot)
         change += target.likelihood.weight * (path.masses[1, t] - path.masses[0, t])
     # Delayed acceptance: the prior touches every neighbour, so first see whether the ties rule the
     # proposal out. Only the part of their verdict beyond a margin is spent on that.
@@ -120,7 +126,7 @@ def jump_nodes(
         for t in range(periods):
             if path.slots[t] >= 0:
                 begin, end = min(begin, t), t + 1
-                masses[0, t] = star_mass(stars, point, path.slots[t])
+                masses[0, t] = part_mass(stars.dyads, point, path.slots[t])
         span = end - begin
         for attempt in range(_RUN_TRIES + _SINGLE_TRIES * span):
             first = begin + attempt % span

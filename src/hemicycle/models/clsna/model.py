@@ -46,6 +46,9 @@ class CLSNA(LatentModel["CLSNAResult"]):
         Give each node its own effect, so that being active is not read as being central.
     left
         The group or node to put on the left of the map.
+    kernel
+        "exact" visits every pair. "sparse" leaves out those too far apart to matter, and is what
+        "auto" chooses for large sparse networks.
     forces
         "shared": one attraction for each group, and one force between groups. "pairwise": a
         force for each ordered pair of groups. "none": a plain random walk, which needs no groups.

@@ -1,14 +1,15 @@
 """CLSNA bound to a network: what the sampler needs of it."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from hemicycle.data.network import Network
 from hemicycle.engine.blocks import to_blocks
-from hemicycle.engine.hamiltonian import Course, Ending
+from hemicycle.engine.hamiltonian import Ending
+from hemicycle.engine.kernel import Bench
 from hemicycle.engine.posterior import Curvature, Structure, Subspace, evaluate
 from hemicycle.inference.draws import Quantity, quantity
 from hemicycle.models.clsna.attractors import (
@@ -189,8 +190,8 @@ class CLSNAPosterior(LatentPosterior):
         state[self.dynamics.scale_at[MOVING]] = np.log(self.model.sigma or self.unit)
         return state, self.search.draw_structure(rng) if self.search else ()
 
-    def integrate(self, course: Course, extended: np.ndarray, momentum: np.ndarray) -> Ending:
-        return trajectory(self.target, course, extended, momentum)
+    def travel(self, bench: Bench, *course: Any) -> Ending:
+        return trajectory(self.target, bench, *course)
 
     def fill_position_bands(
         self, state: np.ndarray, information: np.ndarray, bands: np.ndarray
@@ -232,6 +233,9 @@ class CLSNAPosterior(LatentPosterior):
         steps = rng.normal(0, 2.4 / np.sqrt(len(root)), (_REGROWTH_TRIES, len(root))) @ root
         self._regrow(state, steps @ self._regrown, -rng.standard_exponential(_REGROWTH_TRIES))
 
+    def move_nodes(self, state: np.ndarray, rng: np.random.Generator) -> None:
+        jump_nodes(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
+
     def move(
         self,
         state: np.ndarray,
@@ -240,7 +244,7 @@ class CLSNAPosterior(LatentPosterior):
         rng: np.random.Generator,
     ) -> Structure:
         shared_moves(self, state, rng)
-        jump_nodes(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
+        self.move_nodes(state, rng)
         # Regrowth pays only where the ties hold a parameter far more loosely than positions do.
         held_by_positions = self._regrown @ curvature.dense[:-1, :-1] @ self._regrown.T
         if np.any(20 * np.diag(curvature.own) < np.diag(held_by_positions)):

@@ -11,7 +11,7 @@ import numpy as np
 
 from hemicycle.engine.blocks import add_columns
 from hemicycle.engine.compilation import compiled, subroutine
-from hemicycle.engine.dyads import mass_of_rows
+from hemicycle.engine.kernel import part_mass
 from hemicycle.engine.lanes import clear
 from hemicycle.models.clsna.attractors import MOVING
 from hemicycle.models.clsna.dynamics import Dynamics, Field, Target, empty_field, fill_field
@@ -74,8 +74,8 @@ def regrow(
         growth = np.exp(proposal[sigma_at] - log_sigma)
         _regrow(dynamics, starts, field, proposal, growth, point.positions)
         density += scale_prior(priors.sigma, proposal[sigma_at])[0]
-        mass = mass_of_rows(likelihood.dyads, point, 0, len(likelihood.dyads.rows))
-        density += likelihood.weight * mass
+        for period in range(len(starts) - 1):
+            density += likelihood.weight * part_mass(likelihood.dyads, point, period)
         if attempt < 0:
             current = density
         elif density - current > thresholds[attempt]:

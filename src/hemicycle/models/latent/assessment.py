@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from hemicycle.engine.families import Family
+from hemicycle.engine.compilation import compiled
+from hemicycle.engine.families import Family, expected_tie
+from hemicycle.engine.lanes import WIDTH, add_to, aligned_zeros, exp, load
 from hemicycle.models.latent.prediction import Predictor
 
 
@@ -18,20 +20,30 @@ class Pointwise(NamedTuple):
     variance: np.ndarray  # of the log mass
 
 
+@compiled
+def _tally(
+    family: int, predictors: np.ndarray, masses: np.ndarray, first: np.ndarray, sums: np.ndarray
+) -> None:
+    """Sums are taken about the first draw's log mass, so that they neither overflow nor cancel."""
+    size = len(first)
+    for j in range(0, size, WIDTH):
+        centred = load(masses, j) - load(first, j)
+        add_to(sums, j, expected_tie(family, load(predictors, j)))
+        add_to(sums, size + j, exp(centred))
+        add_to(sums, 2 * size + j, centred)
+        add_to(sums, 3 * size + j, centred * centred)
+
+
 def pointwise(predictor: Predictor, latent: xr.Dataset) -> Pointwise:
-    count, first = 0, None
-    expected, mass, gap, squares = np.zeros((4, len(predictor.ties)))
-    for draw in predictor.draws(latent):
-        # Sums are taken about the first draw, so that neither overflows nor cancels.
-        first = draw.log_mass if first is None else first
-        centred = draw.log_mass - first
-        expected += predictor.family.mean(draw.predictor)
-        mass += np.exp(np.minimum(centred, 80.0))
-        gap += centred
-        squares += centred * centred
-        count += 1
+    sums, first = aligned_zeros(4, predictor.cell_count), aligned_zeros(predictor.cell_count)
+    count = 0
+    for count, draw in enumerate(predictor.draws(latent), 1):
+        if count == 1:
+            first[:] = draw.log_mass
+        _tally(int(predictor.family), draw.predictor, draw.log_mass, first, sums)
+    expected, mass, gap, squares = sums[:, predictor.observed].astype(float)
     variance = (squares - gap * gap / count) / (count - 1)
-    return Pointwise(expected / count, first + np.log(mass / count), variance)
+    return Pointwise(expected / count, first[predictor.observed] + np.log(mass / count), variance)
 
 
 def are_ties(values: np.ndarray, family: Family, observed: np.ndarray) -> np.ndarray:

@@ -3,12 +3,15 @@
 Each period is drawn given its fitted positions and the real period before it.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import xarray as xr
-from threadpoolctl import threadpool_limits
+from numba.extending import intrinsic
 
 from hemicycle.data.description import pair_names
+from hemicycle.engine.compilation import compiled
 from hemicycle.engine.families import Family
 from hemicycle.inference.diagnostics import interval
 from hemicycle.models.latent.assessment import are_ties
@@ -25,9 +28,8 @@ def predictive_checks(
     statistics = _Statistics(predictor)
     observed = statistics.of(predictor.ties)
     draws = predictor.draws(latent, _REPLICATES)
-    drawn = (predictor.family.draw(draw.predictor, draw.spread, rng) for draw in draws)
-    with threadpool_limits(limits=1):  # threads slow many small products down
-        replicates = np.array([statistics.of(ties) for ties in drawn])
+    drawn = (predictor.family.draw(d.predictor[predictor.observed], d.spread, rng) for d in draws)
+    replicates = np.array([statistics.of(ties) for ties in drawn])
     tails = np.minimum((replicates <= observed).mean(axis=0), (replicates >= observed).mean(axis=0))
     columns = {"observed": observed, **interval(replicates), "p_value": np.minimum(2 * tails, 1.0)}
     labels = [period.label for period in predictor.network.periods]
@@ -65,7 +67,7 @@ class _Statistics:
         ties, dyads = part.start + np.flatnonzero(tied[part]), np.float64(part.stop - part.start)
         if not dyads:
             return [np.nan] * len(self.names)
-        present = network.present[period]
+        present = predictor.among[period]
         rank = np.cumsum(present) - 1
         source, target = rank[predictor.source[ties]], rank[predictor.target[ties]]
         degrees = np.bincount(np.append(source, target), minlength=present.sum())
@@ -80,9 +82,24 @@ class _Statistics:
         ]
 
 
+@compiled
 def _transitivity(source: np.ndarray, target: np.ndarray, size: int) -> float:
     """The share of two-step paths that close, ignoring direction; zero if there are none."""
-    ties = np.zeros((size, size), np.float32)
-    ties[source, target] = ties[target, source] = 1.0
-    degrees = ties.sum(axis=0, dtype=float)
-    return float(((ties @ ties.T) * ties).sum(dtype=float) / max(degrees @ (degrees - 1), 1.0))
+    bits = np.empty((size, (size + 63) // 64), np.int64)
+    bits.fill(0)
+    closed = paths = 0
+    # Ties are added one by one, and each counts the paths and triangles that it completes.
+    for tie in range(len(source)):
+        i, j = source[tie], target[tie]
+        if not bits[i, j // 64] >> (j % 64) & 1:
+            for word in range(bits.shape[1]):
+                closed += 3 * _ones(bits[i, word] & bits[j, word])
+                paths += _ones(bits[i, word]) + _ones(bits[j, word])
+            bits[i, j // 64] |= 1 << (j % 64)
+            bits[j, i // 64] |= 1 << (i % 64)
+    return closed / max(paths, 1)
+
+
+@intrinsic
+def _ones(_: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, _, values: builder.ctpop(values[0])

@@ -7,8 +7,10 @@ from difflib import get_close_matches
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
 from hemicycle.data.network import Network
+from hemicycle.data.pairs import with_values
 from hemicycle.engine.families import Family
 from hemicycle.errors import ModelError
 from hemicycle.models.latent.packing import Covariate
@@ -66,8 +68,8 @@ def _attribute(network: Network, name: str) -> tuple[np.ndarray, bool]:
     return np.where(values == "", np.nan, codes), True
 
 
-def _of_dyads(matrices: tuple, period: int, nodes: np.ndarray) -> np.ndarray:
-    return matrices[period][nodes][:, nodes].toarray()
+def _of_dyads(matrices: tuple, period: int, nodes: np.ndarray) -> sparse.csr_array:
+    return matrices[period][nodes][:, nodes]
 
 
 def _of_nodes(kind: str, values: np.ndarray, period: int, nodes: np.ndarray) -> np.ndarray:
@@ -76,8 +78,11 @@ def _of_nodes(kind: str, values: np.ndarray, period: int, nodes: np.ndarray) -> 
     return np.where(np.isnan(sender + receiver), np.nan, covariate) if kind == "same" else covariate
 
 
-def _previous_tie(network: Network, family: Family, period: int, nodes: np.ndarray) -> np.ndarray:
+def _previous_tie(
+    network: Network, family: Family, period: int, nodes: np.ndarray
+) -> sparse.csr_array:
     if period == 0:
-        return np.zeros((len(nodes), len(nodes)))
-    lagged = family.lagged(_of_dyads(network.ties, period - 1, nodes))
-    return np.where(_of_dyads(network.unobserved, period - 1, nodes), np.nan, lagged)
+        return sparse.csr_array((len(nodes), len(nodes)))
+    ties, unknown = (_of_dyads(by, period - 1, nodes) for by in (network.ties, network.unobserved))
+    lagged = with_values(ties, family.lagged(ties.data))
+    return lagged + with_values(unknown, np.full(unknown.nnz, np.nan))

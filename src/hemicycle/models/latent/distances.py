@@ -40,11 +40,11 @@ def _block_sums(points: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     return sums
 
 
-def group_distances(network: Network, positions: np.ndarray) -> pd.DataFrame:
+def group_distances(network: Network, positions: np.ndarray, among: np.ndarray) -> pd.DataFrame:
     """From (draw, period, node, dimension). Columns: time, pair, mean, sd, lower, upper."""
     rows, count = [], len(network.groups)
     for t, period in enumerate(network.periods):
-        actors = np.flatnonzero(network.present[t] & network.is_actor)
+        actors = np.flatnonzero(among[t] & network.is_actor)
         block = np.where(network.membership[t, actors] >= 0, network.membership[t, actors], count)
         points = positions[:, t, actors[np.argsort(block, kind="stable")]].transpose(0, 2, 1)
         sizes = np.bincount(block, minlength=count + 1)

@@ -17,15 +17,20 @@ _DRAWS = 200
 
 
 def forecast_ties(
-    model: LatentModel, network: Network, latent: xr.Dataset, positions: np.ndarray
+    model: LatentModel,
+    network: Network,
+    latent: xr.Dataset,
+    positions: np.ndarray,
+    among: np.ndarray,
 ) -> pd.DataFrame:
     """Columns: source, target, and the mean, sd, lower and upper of the expected tie."""
     ahead = latent.isel(time=[-1, -1]).copy(deep=True)
     ahead["position"][:, :, 1] = positions
-    predictor = Predictor(model, _last_and_next(network))
+    predictor = Predictor(model, _last_and_next(network), np.array([among, among]))
     part = slice(predictor.bounds[1], None)
     draws = predictor.draws(ahead, _DRAWS)
-    expected = np.array([predictor.family.mean(draw.predictor[part]) for draw in draws])
+    cells = predictor.observed[part]
+    expected = np.array([predictor.family.mean(draw.predictor[cells]) for draw in draws])
     source, target = predictor.source[part], predictor.target[part]
     if not network.directed:
         keep = network.is_actor[source] if network.bipartite else source < target

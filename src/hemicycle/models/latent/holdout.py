@@ -10,7 +10,7 @@ from hemicycle.data.network import Network
 from hemicycle.errors import ModelError
 from hemicycle.models.latent.assessment import are_ties, area_under_curve, pointwise
 from hemicycle.models.latent.packing import tie_matrix
-from hemicycle.models.latent.prediction import Predictor
+from hemicycle.models.latent.prediction import Predictor, assessed
 from hemicycle.models.latent.result import LatentResult
 
 
@@ -36,12 +36,12 @@ class HeldOut(NamedTuple):
 
 
 def hide_ties(network: Network, share: float, rng: np.random.Generator) -> Network:
-    """The network with a random share of its observed dyads made unobserved."""
+    """The network with a random share of its assessed, observed dyads made unobserved."""
     if not 0 < share < 1:
         raise ModelError(f"The share of ties to hold out must be between 0 and 1, not {share!r}.")
     ties, unobserved = [], []
-    for period, layer in enumerate(network.ties):
-        nodes = np.flatnonzero(network.present[period])
+    for period, (layer, among) in enumerate(zip(network.ties, assessed(network), strict=True)):
+        nodes = np.flatnonzero(among)
         chosen = ~np.isnan(tie_matrix(network, period, nodes))
         chosen &= rng.random(chosen.shape) < share
         rows, columns = np.nonzero(

@@ -9,14 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from hemicycle.engine.compilation import compiled, subroutine
-from hemicycle.engine.dyads import Dyads, Point, scratch_size, set_gradient
+from hemicycle.engine.dyads import Dyads, Point, scratch_size
+from hemicycle.engine.kernel import Bench, new_bench, set_slope
 from hemicycle.engine.lanes import WIDTH, load, total
+from hemicycle.engine.nearby import NearbyDyads
 
 
 class Likelihood(NamedTuple):
     """The data, and where in the state vector their parameters are; −1 stands for none."""
 
-    dyads: Dyads
+    dyads: Dyads | NearbyDyads
     weight: float  # how many times each dyad counts
     dimensions: int
     slots: int
@@ -40,6 +42,11 @@ def empty_point(likelihood: Likelihood, partial_sums: int) -> Point:
     )
 
 
+@compiled
+def empty_bench(likelihood: Likelihood) -> Bench:
+    return new_bench(empty_point(likelihood, 1), empty_point(likelihood, WIDTH))
+
+
 @subroutine
 def read(state: np.ndarray, at: int) -> float:
     return state[at] if at >= 0 else 0.0
@@ -59,19 +66,14 @@ def fill_point(likelihood: Likelihood, state: np.ndarray, point: Point) -> None:
 
 @subroutine
 def shared_density(
-    likelihood: Likelihood,
-    point: Point,
-    slope: Point,
-    state: np.ndarray,
-    gradient: np.ndarray,
-    need_value: bool,
+    likelihood: Likelihood, bench: Bench, state: np.ndarray, gradient: np.ndarray, need_value: bool
 ) -> tuple[float, float]:
-    """The shared log prior and, if needed, the log likelihood, given `point.positions`.
+    """The shared log prior and, if needed, the log likelihood, given the bench's positions.
 
-    Overwrites `gradient`. The gradient in positions is left in `slope`, not yet weighted.
+    Overwrites `gradient`. The gradient in positions is left on the bench, not yet weighted.
     """
-    fill_point(likelihood, state, point)
-    mass = likelihood.weight * set_gradient(likelihood.dyads, point, slope, need_value)
+    fill_point(likelihood, state, bench.point)
+    slope, mass = bench.slope, likelihood.weight * set_slope(likelihood.dyads, bench, need_value)
     for i in range(len(gradient)):
         gradient[i] = 0.0
     periods, terms = likelihood.coefficient_at.shape
@@ -85,9 +87,8 @@ def shared_density(
         at = likelihood.effect_at[i]
         if at >= 0:
             gradient[at] += likelihood.weight * slope.effects[i]
-    return _shrinkage(likelihood, state, gradient) + _scale_priors(
-        likelihood, state, gradient
-    ), mass
+    shrinkage = _shrinkage(likelihood, state, gradient)
+    return shrinkage + _scale_priors(likelihood, state, gradient), mass
 
 
 @subroutine
@@ -132,4 +133,5 @@ def mass_and_slope(
     point, slope = empty_point(likelihood, 1), empty_point(likelihood, WIDTH)
     point = Point(positions, point.effects, point.coefficients, point.scratch)
     fill_point(likelihood, state, point)
-    return likelihood.weight * set_gradient(likelihood.dyads, point, slope, need_value), slope
+    mass = set_slope(likelihood.dyads, new_bench(point, slope), need_value)
+    return likelihood.weight * mass, slope

@@ -38,7 +38,7 @@ def _move_spread(posterior: LatentPosterior, state: np.ndarray, rng: np.random.G
     """The normaliser's gamma functions keep the spread out of the kernel's gradient."""
     # The normal's SD is known to about 1/√(2n); a size can be far vaguer.
     reaches = (1.7, 8.0, 40.0) if posterior.family is Family.negative_binomial else (1.7, 1.7)
-    steps = np.divide(reaches, np.sqrt(posterior.tie_counts.sum()))
+    steps = np.divide(reaches, np.sqrt(posterior.ties.counts.sum()))
     _walk_scale(posterior, state, posterior.likelihood.spread_at, steps, rng, slice(0))
 
 

@@ -37,11 +37,11 @@ def orient(
     mean = ((points - centres) @ rotations).mean(axis=0)
     axes = np.eye(mean.shape[1])
     cells, _ = anchor(network, left)
+    outward = np.zeros(len(axes))
     if cells is not None and 0 < cells.sum() < present.sum():
         rest = ~cells[present]
         outward = np.average(mean[rest], axis=0, weights=weights[rest])
         axes = np.linalg.qr(np.column_stack([outward, axes]))[0]
     signs = np.where(weights @ (mean @ axes) ** 3 < 0, -1.0, 1.0)
-    if cells is not None and 0 < cells.sum() < present.sum():
-        signs[0] = -1.0 if outward @ axes[:, 0] < 0 else 1.0
+    signs[0] = np.sign(outward @ axes[:, 0]) or signs[0]
     return centres, (rotations @ (axes * signs)).astype(positions.dtype)

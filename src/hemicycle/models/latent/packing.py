@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from hemicycle.data.network import Network
-from hemicycle.engine.dyads import CELLS, LENGTH, PARTNERS, SLOT, Dyads
+from hemicycle.engine.dyads import CELLS, LENGTH, PARTNERS, PERIOD, SLOT, Dyads
 from hemicycle.engine.families import Family
 from hemicycle.engine.lanes import WIDTH, aligned_zeros, padded
 from hemicycle.errors import LimitError, ModelError
 
 # A covariate's values in one period among the given nodes, senders in rows. NaN is missing.
-Covariate = Callable[[int, np.ndarray], np.ndarray]
+Covariate = Callable[[int, np.ndarray], np.ndarray | sparse.csr_array]
 
 MAX_CELLS = 200_000_000  # nodes squared, summed over periods
 _BYTES_A_CELL = 64
@@ -54,7 +55,6 @@ def _scramble(values: np.ndarray) -> np.ndarray:
 
 def assign_slots(network: Network, held: np.ndarray) -> Slots:
     """Give a slot to each node in each period that `held` marks, present or not."""
-    _check_memory(held.sum(axis=1))
     order = structural_order(network)
     side = np.zeros(len(order), bool) if network.is_item is None else network.is_item
     # The larger side of a bipartite network comes first, to make the kernel's rows long.
@@ -73,14 +73,16 @@ def assign_slots(network: Network, held: np.ndarray) -> Slots:
     return Slots(of, np.concatenate(runs), period, np.cumsum([0, *lengths]))
 
 
-def _check_memory(sizes: np.ndarray) -> None:
+def _check_memory(slots: Slots) -> None:
+    sizes = (slots.of >= 0).sum(axis=1)
     cells = float((sizes.astype(float) ** 2).sum())
     if cells > MAX_CELLS:
         raise LimitError(
             f"With up to {sizes.max():,} nodes in each of {len(sizes):,} periods, this fit would "
             f"need about {_BYTES_A_CELL * cells / 2**30:,.0f} GB of memory, and the limit is "
             f"{_BYTES_A_CELL * MAX_CELLS / 2**30:.0f} GB. Keep fewer nodes (--min-periods, "
-            "--where) or fewer periods (--between, or a longer --period)."
+            "--where) or fewer periods (--between, or a longer --period). Without covariates of "
+            "nodes or the normal family, --kernel sparse has no such limit."
         )
 
 
@@ -106,21 +108,19 @@ def pack_pairs(
         if not network.directed:
             layers[0][np.triu_indices(layers.shape[1])] = np.nan
         parts.append(_cut_rows(layers, slots, period, 0, network.directed))
-    return _join(parts, 1 + len(covariates), family)
+    return _join(parts, 1 + len(covariates), family, PERIOD, len(network.periods))
 
 
 def pack_stars(
     network: Network, slots: Slots, covariates: Sequence[Covariate], family: Family
-) -> tuple[Dyads, np.ndarray]:
-    """Every dyad under each of its two slots, and the first row of each slot: for node moves."""
+) -> Dyads:
+    """Every dyad under each of its two slots, for moves of single nodes."""
     parts = []
     for period, layers in _layers(network, slots, covariates):
         parts.append(_cut_rows(layers, slots, period, 0, network.directed))
         if network.directed:
             parts.append(_cut_rows(layers.transpose(0, 2, 1), slots, period, 1, 0))
-    dyads = _join(parts, 1 + len(covariates), family)
-    rows = dyads.rows[np.argsort(dyads.rows[:, SLOT], kind="stable")]
-    return dyads._replace(rows=rows), np.searchsorted(rows[:, SLOT], np.arange(len(slots.node) + 1))
+    return _join(parts, 1 + len(covariates), family, SLOT, len(slots.node))
 
 
 def cell_slots(dyads: Dyads) -> tuple[np.ndarray, np.ndarray]:
@@ -134,6 +134,7 @@ def _layers(
     network: Network, slots: Slots, covariates: Sequence[Covariate]
 ) -> Iterator[tuple[int, np.ndarray]]:
     """Each period's ties and covariates, padded. A missing covariate hides its tie."""
+    _check_memory(slots)
     for period in range(len(network.periods)):
         nodes = slots.members(period)
         count, size = len(nodes), padded(len(nodes))
@@ -141,7 +142,8 @@ def _layers(
             layers = np.full((1 + len(covariates), size, size), np.nan, np.float32)
             layers[0, :count, :count] = tie_matrix(network, period, nodes)
             for layer, covariate in zip(layers[1:], covariates, strict=True):
-                layer[:count, :count] = covariate(period, nodes)
+                values = covariate(period, nodes)
+                layer[:count, :count] = values.toarray() if sparse.issparse(values) else values
             hidden = np.isnan(layers).any(axis=0)
             layers[0, hidden], layers[1:, hidden] = np.nan, 0.0
             yield period, layers
@@ -162,11 +164,15 @@ def _cut_rows(
     return np.column_stack(np.broadcast_arrays(*fields)).astype(np.int64), cells
 
 
-def _join(parts: list[tuple[np.ndarray, np.ndarray]], terms: int, family: Family) -> Dyads:
+def _join(
+    parts: list[tuple[np.ndarray, np.ndarray]], terms: int, family: Family, by: int, count: int
+) -> Dyads:
+    """The rows in `count` parts, by one of their fields."""
     if not any(len(rows) for rows, _ in parts):
         raise ModelError("No pair of nodes is observed, with all its covariates, in any period.")
     rows = np.concatenate([rows for rows, _ in parts])
     rows[:, CELLS] = np.cumsum(rows[:, LENGTH]) - rows[:, LENGTH]
     cells = aligned_zeros(terms, rows[:, LENGTH].sum())
     np.concatenate([cells for _, cells in parts], axis=1, out=cells)
-    return Dyads(rows, cells, int(family))
+    rows = rows[np.argsort(rows[:, by], kind="stable")]
+    return Dyads(rows, cells, np.searchsorted(rows[:, by], np.arange(count + 1)), int(family))

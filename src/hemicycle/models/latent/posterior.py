@@ -2,31 +2,31 @@
 
 from abc import ABC, abstractmethod
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from hemicycle.data.network import Network
+from hemicycle.engine.crew import Crew
 from hemicycle.engine.families import Family
 from hemicycle.engine.hamiltonian import Course, Ending
+from hemicycle.engine.kernel import Bench, assisted
 from hemicycle.engine.metric import chained_links
+from hemicycle.engine.nearby import NearbyDyads
 from hemicycle.engine.posterior import Curvature, Layout, Structure, Subspace
-from hemicycle.errors import ModelError
 from hemicycle.inference.draws import Quantity, quantity
-from hemicycle.models.latent.likelihood import Likelihood, mass_and_slope
-from hemicycle.models.latent.packing import (
-    Slots,
-    pack_pairs,
-    pack_stars,
-)
+from hemicycle.models.latent.likelihood import Likelihood, empty_bench, mass_and_slope
+from hemicycle.models.latent.packing import Slots
 from hemicycle.models.latent.parameters import Parameters, half_t
 from hemicycle.models.latent.sociality import add_effect_scales, place_effects
 from hemicycle.models.latent.specification import LatentModel
 from hemicycle.models.latent.start import generalised_scaling
+from hemicycle.models.latent.ties import pack_ties
 from hemicycle.models.latent.turns import looseness, stars_of
 
 COEFFICIENT_SD = 10.0
 SCALE_WIDTH = 5.0
+_LEAST_SHARED = 100_000  # dyads; with fewer, more threads do not pay
 
 
 class LatentPosterior(ABC):
@@ -44,19 +44,12 @@ class LatentPosterior(ABC):
         self.model, self.network, self.slots = model, network, slots
         self.position_count = position_count
         self.family = model.family_for(network)
-        terms = model.terms(network)
-        self.pairs = pack_pairs(network, slots, terms, self.family)
-        self.stars = stars_of(network, slots, *pack_stars(network, slots, terms, self.family))
+        self.ties = pack_ties(model, network, slots, self.family)
+        self.stars = stars_of(network, slots, self.ties.stars)
         self._looseness = looseness(self.stars)
-        observed = ~np.isnan(self.pairs.cells[0])
-        ties = self.pairs.cells[0, observed].astype(float)
-        if self.family is Family.normal and not np.ptp(ties):
-            raise ModelError("Every observed tie has the same value, so there is nothing to fit.")
-        self.tie_values, self.tie_counts = np.unique(ties, return_counts=True)
         # Real-valued ties lend their units to the whole model; otherwise those are log odds.
-        self.unit = float(ties.std()) if self.family is Family.normal else 1.0
-        self.level = float(ties.mean()) if self.family is Family.normal else 0.0
-        self._standardise(observed)
+        is_real = self.family is Family.normal
+        self.level, self.unit = (self.ties.mean, self.ties.sd) if is_real else (0.0, 1.0)
 
         self.effect_of = (
             place_effects(network, position_count)
@@ -88,7 +81,7 @@ class LatentPosterior(ABC):
         beta_at = np.broadcast_to(np.array(self.beta_at, int), (len(own_at), len(self.beta_at)))
         effect_at = np.where(slot_nodes >= 0, self.effect_of[:, slot_nodes], -1)
         self.likelihood = Likelihood(
-            self.pairs,
+            self.ties.pairs,
             self.model.pair_weight(self.network),
             self.model.dimensions,
             len(slot_nodes),
@@ -117,7 +110,8 @@ class LatentPosterior(ABC):
     def start(self, rng: np.random.Generator) -> tuple[np.ndarray, Structure]: ...
 
     @abstractmethod
-    def integrate(self, course: Course, extended: np.ndarray, momentum: np.ndarray) -> Ending: ...
+    def travel(self, bench: Bench, *course: Any) -> Ending:
+        """The model's compiled trajectory, given the other arguments of `integrate`."""
 
     @abstractmethod
     def move(
@@ -137,6 +131,15 @@ class LatentPosterior(ABC):
         self, state: np.ndarray, information: np.ndarray, bands: np.ndarray
     ) -> None:
         """Write the position coordinates' `Curvature.bands`, given each slot's information."""
+
+    def integrate(
+        self, course: Course, extended: np.ndarray, momentum: np.ndarray, crew: Crew
+    ) -> Ending:
+        bench = empty_bench(self.likelihood)
+        if not crew.helpers or self.ties.counts.sum() < _LEAST_SHARED:
+            return self.travel(bench, course, extended, momentum)
+        with assisted(self.ties.pairs, bench, crew):
+            return self.travel(bench, course, extended, momentum)
 
     def free_position_count(self) -> int:
         return self.position_count
@@ -192,15 +195,15 @@ class LatentPosterior(ABC):
         state = state.astype(float)
         state[self.likelihood.scale_at] = np.exp(state[self.likelihood.scale_at])
         if self.beta_at:
-            state[self.beta_at] /= self.covariate_sds
+            state[self.beta_at] /= self.ties.covariate_sds
             intercepts = np.unique(self.likelihood.coefficient_at[:, 0])
-            state[intercepts] -= state[self.beta_at] @ self.covariate_means
+            state[intercepts] -= state[self.beta_at] @ self.ties.covariate_means
         return state
 
     def normaliser(self, log_spread: float) -> float:
         """What the kernel leaves out of the log likelihood."""
-        terms = self.family.normaliser(self.tie_values, np.exp(log_spread))
-        return self.likelihood.weight * float(terms @ self.tie_counts)
+        terms = self.family.normaliser(self.ties.values, np.exp(log_spread))
+        return self.likelihood.weight * float(terms @ self.ties.counts)
 
     def blank_state(self) -> np.ndarray:
         """A state with neutral values of the shared parameters, for a start to fill in."""
@@ -215,7 +218,13 @@ class LatentPosterior(ABC):
             self.network, self.slots, self.model.dimensions, memory, backward
         )
         jittered = rng.normal(scaled, 0.3) * (self.slots.node >= 0)
-        return jittered * rng.uniform(1, 3) * self.unit
+        size = rng.uniform(1, 3) * self.unit
+        if isinstance(self.ties.pairs, NearbyDyads):
+            # In a cramped start every pair would be nearby. Ties are about two units long.
+            ends = self.ties.pairs.listed.ends
+            length = np.median(np.linalg.norm(scaled[:, ends[0]] - scaled[:, ends[1]], axis=0))
+            return (0.8 * scaled + 0.2 * jittered) * size**0.5 * 1.5 / max(length, 0.2)
+        return jittered * size
 
     def tempered(self, power: float) -> Self:
         other = copy(self)
@@ -227,20 +236,6 @@ class LatentPosterior(ABC):
         return np.flatnonzero(
             rng.random(len(self.stars.slots)) < self.turned_share * self._looseness
         )
-
-    def _standardise(self, observed: np.ndarray) -> None:
-        """Centre and scale the user's covariates, so that their units do not matter."""
-        first = len(self.pairs.cells) - len(self.model.covariates)
-        values = self.pairs.cells[first:, observed].astype(float)
-        self.covariate_means, self.covariate_sds = values.mean(axis=1), values.std(axis=1)
-        for name, sd in zip(self.model.covariates, self.covariate_sds, strict=True):
-            if sd == 0:
-                raise ModelError(
-                    f"The covariate {name!r} is the same for every pair. Leave it out."
-                )
-        for dyads in (self.pairs, self.stars.dyads):
-            dyads.cells[first:] -= self.covariate_means[:, None]
-            dyads.cells[first:] /= self.covariate_sds[:, None]
 
     def _information(self, state: np.ndarray) -> np.ndarray:
         """Each slot's summed Fisher weights, as sender then as receiver.

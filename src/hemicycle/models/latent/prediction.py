@@ -4,17 +4,33 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from hemicycle.data.network import Network
 from hemicycle.engine.dyads import Point, scratch_size, set_pointwise
 from hemicycle.engine.families import Family
-from hemicycle.models.latent.packing import assign_slots, cell_slots, pack_pairs
+from hemicycle.engine.lanes import aligned_zeros
+from hemicycle.models.latent.packing import assign_slots, cell_slots, pack_pairs, structural_order
 from hemicycle.models.latent.specification import LatentModel
+
+_MOST_ASSESSED, _SAMPLE = 1500, 1000  # nodes in one period
+_FEW_ITEMS = 200
+
+
+def assessed(network: Network) -> np.ndarray:
+    """(period, node): whose pairs a fit is assessed on. In a large network, an even sample."""
+    most = network.present.sum(axis=1).max()
+    if most <= _MOST_ASSESSED:
+        return network.present
+    order = structural_order(network)
+    chosen = ~network.is_actor & (np.sum(~network.is_actor) <= _FEW_ITEMS)
+    chosen[order[np.linspace(0, len(order) - 1, len(order) * _SAMPLE // most).astype(int)]] = True
+    return network.present & chosen
 
 
 class Prediction(NamedTuple):
-    """One draw, with a value for each observed dyad."""
+    """One draw, with a value for each cell. The arrays are overwritten by the next draw."""
 
     predictor: np.ndarray
     log_mass: np.ndarray
@@ -22,15 +38,19 @@ class Prediction(NamedTuple):
 
 
 class Predictor:
-    """The observed dyads of a network, by period, and what the draws say of them."""
+    """The observed dyads among some nodes, by period, and what the draws say of them."""
 
-    def __init__(self, model: LatentModel, network: Network) -> None:
+    def __init__(
+        self, model: LatentModel, network: Network, among: np.ndarray | None = None
+    ) -> None:
         self.network, self.family = network, Family[model.family]
-        self._slots = assign_slots(network, network.present)
+        self.among = assessed(network) if among is None else among
+        self._slots = assign_slots(network, self.among)
         self._dyads = pack_pairs(network, self._slots, model.terms(network), self.family)
-        self._observed = np.flatnonzero(~np.isnan(self._dyads.cells[0]))
-        senders, receivers = (ends[self._observed] for ends in cell_slots(self._dyads))
-        self.ties = self._dyads.cells[0, self._observed]
+        self.cell_count = self._dyads.cells.shape[1]
+        self.observed = np.flatnonzero(~np.isnan(self._dyads.cells[0]))  # each dyad's cell
+        senders, receivers = (ends[self.observed] for ends in cell_slots(self._dyads))
+        self.ties = self._dyads.cells[0, self.observed]
         self.period = self._slots.period[senders].astype(np.int32)
         self.source = self._slots.node[senders].astype(np.int32)
         self.target = self._slots.node[receivers].astype(np.int32)
@@ -49,8 +69,8 @@ class Predictor:
         """A prediction for each of the draws, or for `most` of them evenly spaced."""
         arrays = {name: spaced(array.values, most) for name, array in latent.items()}
         period, node = self._slots.period, self._slots.node
-        values, value_of = np.unique(self.ties, return_inverse=True)
-        predictors, masses = np.empty((2, self._dyads.cells.shape[1]), np.float32)
+        value_of, values = pd.factorize(np.nan_to_num(self._dyads.cells[0]))
+        predictors, masses = aligned_zeros(2, self.cell_count)
         scratch = np.empty(scratch_size(len(node)), np.float32)
         for i, positions in enumerate(arrays["position"]):
             effects = arrays["effect"][i][:, node].ravel() if "effect" in arrays else []
@@ -60,10 +80,10 @@ class Predictor:
             terms = [np.nan_to_num(np.array(part, np.float32, order="C")) for part in parts]
             point = Point._make([*terms, scratch])
             set_pointwise(self._dyads, point, predictors, masses)
-            mass = masses[self._observed]
             if self.family is not Family.bernoulli:
-                mass += self.family.normaliser(values.astype(float), spread)[value_of]
-            yield Prediction(predictors[self._observed], mass, spread)
+                terms_by_value = self.family.normaliser(values.astype(float), spread)
+                masses += terms_by_value.astype(np.float32)[value_of]
+            yield Prediction(predictors, masses, spread)
 
 
 def spaced(draws: np.ndarray, most: int | None = None) -> np.ndarray:

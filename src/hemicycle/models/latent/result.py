@@ -1,6 +1,7 @@
 """What the results of all latent space models offer."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +14,8 @@ import xarray as xr
 from hemicycle import __version__
 from hemicycle.data.groups import group_names
 from hemicycle.data.network import Network
-from hemicycle.data.wording import counted
+from hemicycle.data.pairs import observed_pair_count
+from hemicycle.data.wording import counted, with_near_matches
 from hemicycle.engine.alignment import sharpen
 from hemicycle.errors import ModelError
 from hemicycle.inference.checkpoints import run_from_dataset
@@ -26,7 +28,8 @@ from hemicycle.models.latent.distances import group_distances
 from hemicycle.models.latent.forecast import forecast_ties
 from hemicycle.models.latent.labelling import result_tree
 from hemicycle.models.latent.orientation import anchor
-from hemicycle.models.latent.prediction import Predictor, spaced
+from hemicycle.models.latent.packing import tie_matrix
+from hemicycle.models.latent.prediction import Predictor, assessed, spaced
 from hemicycle.models.latent.specification import LatentModel
 from hemicycle.models.latent.turns import centrality
 from hemicycle.progress import Progress, silent
@@ -98,7 +101,7 @@ class LatentResult(SampledResult):
 
     def auc(self) -> pd.DataFrame:
         """How well each pair's mean expected tie tells ties from non-ties, in sample."""
-        return auc_table(self._predictor, self._pointwise.expected)
+        return self._auc.copy()
 
     def criteria(self) -> pd.DataFrame:
         """DIC and WAIC as deviances (lower is better), with their effective parameters.
@@ -106,24 +109,14 @@ class LatentResult(SampledResult):
         DIC's penalty is half the deviance's variance, and its `error` is Monte Carlo error.
         WAIC's `error` is the standard error over dyads.
         """
-        deviance = -2 * self.tree["sample_stats"].to_dataset()["log_likelihood"].values
-        terms = deviance + 0.5 * (deviance - deviance.mean()) ** 2
-        waic, weight = self.pointwise_waic(), self.model.pair_weight(self.network)
-        rows = [
-            ("DIC", terms.mean(), standard_error(terms), 0.5 * deviance.var()),
-            (
-                "WAIC",
-                waic.sum(),
-                waic.std() * len(waic) ** 0.5,
-                weight * self._pointwise.variance.sum(),
-            ),
-        ]
+        waic, penalty = self.pointwise_waic(), self._dyad_weight * self._pointwise.variance.sum()
+        rows = [("DIC", *self._dic), ("WAIC", waic.sum(), waic.std() * len(waic) ** 0.5, penalty)]
         return pd.DataFrame(rows, columns=["criterion", "value", "error", "effective_parameters"])
 
     def pointwise_waic(self) -> np.ndarray:
         """Each observed dyad's share of WAIC, in an order that depends on the network alone."""
         terms = self._pointwise
-        return -2 * self.model.pair_weight(self.network) * (terms.log_score - terms.variance)
+        return -2 * self._dyad_weight * (terms.log_score - terms.variance)
 
     def dyads_used(self) -> np.ndarray:
         """(3, dyad): the period and the two nodes of each dyad in the likelihood, as indices."""
@@ -132,19 +125,24 @@ class LatentResult(SampledResult):
     @property
     def dic(self) -> float:
         """The deviance information criterion."""
-        return float(self.criteria()["value"][0])
+        return self._dic[0]
 
     def checks(self) -> pd.DataFrame:
         """Statistics of the real network beside those of networks drawn from the fit."""
         return self._checks.copy()
 
-    def forecast(self) -> pd.DataFrame:
+    def forecast(self, nodes: Iterable[str] | None = None) -> pd.DataFrame:
         """Each pair's expected tie in the next period (its probability, for binary ties).
 
         The last period's members, groups, covariates and parameters are taken to carry on.
+        `nodes` limits the table to pairs among those ids. Without it, a network with more than
+        1,500 nodes in a period gives the pairs among a sample.
         """
-        rng = random_stream(self.run["seed"], *_FORECAST_STREAM)
-        return forecast_ties(self.model, self.network, self.latent, self._next_positions(rng))
+        network, among = self.network, self._assessed[-1]
+        if nodes is not None:
+            among = network.present[-1] & self._marked(nodes)
+        positions = self._next_positions(random_stream(self.run["seed"], *_FORECAST_STREAM))
+        return forecast_ties(self.model, network, self.latent, positions, among)
 
     def extend(
         self, draws: int, *, executor: Executor | None = None, progress: Progress = silent
@@ -174,9 +172,12 @@ class LatentResult(SampledResult):
 
     def notes(self) -> list[str]:
         """What the model made of data that it could not use as they stand."""
-        network, notes = self.network, []
-        density = network.density()
-        observed = int(density.loc[density["pair"] == "overall", "dyads"].sum())
+        (observed, total), notes = self._pair_counts, []
+        if observed < total:
+            notes.append(
+                "The fit used every node. AUC, WAIC, mean distances, predictive checks and "
+                f"forecasts use a sample of {self._assessed.any(axis=0).sum():,} nodes."
+            )
         if left_out := observed - len(self._predictor.ties):
             notes.append(
                 f"{counted(left_out, 'observed pair')} did not enter the likelihood, because a "
@@ -205,6 +206,15 @@ class LatentResult(SampledResult):
     def _period_labels(self) -> np.ndarray:
         return np.array([period.label for period in self.network.periods], object)
 
+    def _marked(self, nodes: Iterable[str]) -> np.ndarray:
+        chosen, known = (
+            {nodes} if isinstance(nodes, str) else set(map(str, nodes)),
+            self.network.nodes,
+        )
+        if unknown := sorted(chosen - set(known)):
+            raise ModelError(f"The network has no node {with_near_matches(unknown, known)}.")
+        return np.array([node in chosen for node in known])
+
     def _node_columns(self, period: np.ndarray, node: np.ndarray) -> pd.DataFrame:
         network = self.network
         return pd.DataFrame(
@@ -232,7 +242,38 @@ class LatentResult(SampledResult):
 
     @cached_property
     def _predictor(self) -> Predictor:
-        return Predictor(self.model, self.network)
+        return Predictor(self.model, self.network, self._assessed)
+
+    @cached_property
+    def _assessed(self) -> np.ndarray:
+        return assessed(self.network)
+
+    @cached_property
+    def _pair_counts(self) -> tuple[int, int]:
+        """Observed pairs among the assessed nodes, and in all."""
+        network = self.network
+        ordered = sum(
+            np.count_nonzero(~np.isnan(tie_matrix(network, period, np.flatnonzero(among))))
+            for period, among in enumerate(self._assessed)
+        )
+        total = sum(observed_pair_count(network, t) for t in range(len(network.periods)))
+        return ordered // (1 if network.directed else 2), total
+
+    @property
+    def _dyad_weight(self) -> float:
+        """How many of the likelihood's terms each assessed dyad stands for."""
+        return self.model.pair_weight(self.network) * self._pair_counts[1] / self._pair_counts[0]
+
+    @cached_property
+    def _auc(self) -> pd.DataFrame:
+        return auc_table(self._predictor, self._pointwise.expected)
+
+    @cached_property
+    def _dic(self) -> tuple[float, float, float]:
+        """Its value, its Monte Carlo error and its effective parameters."""
+        deviance = -2 * self.tree["sample_stats"].to_dataset()["log_likelihood"].values
+        terms = deviance + 0.5 * (deviance - deviance.mean()) ** 2
+        return float(terms.mean()), standard_error(terms), 0.5 * deviance.var()
 
     @cached_property
     def _pointwise(self) -> Pointwise:
@@ -240,7 +281,7 @@ class LatentResult(SampledResult):
 
     @cached_property
     def _distances(self) -> pd.DataFrame:
-        return group_distances(self.network, spaced(self.latent["position"].values))
+        return group_distances(self.network, spaced(self.latent["position"].values), self._assessed)
 
     @cached_property
     def _checks(self) -> pd.DataFrame:

@@ -13,6 +13,8 @@ from hemicycle.data.periods import Period
 from hemicycle.engine.families import Family
 from hemicycle.errors import ModelError
 
+_BLOCK = 2**22  # pairs drawn at once
+
 
 class Simulation(NamedTuple):
     """A simulated network and what made it."""
@@ -82,28 +84,50 @@ class TieMaker:
         self.covariates: list[sparse.csr_array] = []
 
     def draw(self, positions: np.ndarray, intercept: float, persistence: float = 0.0) -> None:
-        """Add the next period."""
-        settings, rng, size = self.settings, self.rng, len(positions)
-        own = self.sender + settings.node_effect * self.attribute
-        predictor = intercept + own[:, None] + (self.receiver if settings.directed else own)
-        predictor -= cdist(positions, positions)
-        present = self.present[len(self.ties)]
-        possible = np.outer(present, present) & ~np.eye(size, dtype=bool)
-        if self.is_item.any():
-            possible &= self.is_item[:, None] != self.is_item
-        if settings.dyad_effect:
-            self.covariates.append(self._mirrored(rng.standard_normal((size, size)), possible))
-            predictor += settings.dyad_effect * self.covariates[-1].toarray()
-        if self.ties:
-            predictor += persistence * self.family.lagged(self.ties[-1].toarray())
-        self.ties.append(
-            self._mirrored(self.family.draw(predictor, settings.spread, rng), possible)
-        )
-        self.hidden.append(self._mirrored(rng.random((size, size)) < settings.unobserved, possible))
+        """Add the next period. Every pair is drawn, a block of senders at a time."""
+        size = len(positions)
+        step = max(_BLOCK // size, 1)
+        blocks = [
+            self._block(slice(first, first + step), positions, intercept, persistence)
+            for first in range(0, size, step)
+        ]
+        kept = self.ties, self.hidden, self.covariates
+        for layers, parts in zip(kept, zip(*blocks, strict=True), strict=False):
+            layer = sparse.vstack(parts, format="csr")
+            layers.append(layer if self.settings.directed else layer + layer.T)
 
-    def _mirrored(self, values: np.ndarray, possible: np.ndarray) -> sparse.csr_array:
-        kept = values * possible
-        return sparse.csr_array(kept if self.settings.directed else np.triu(kept) + np.triu(kept).T)
+    def _block(
+        self, rows: slice, positions: np.ndarray, intercept: float, persistence: float
+    ) -> list[sparse.csr_array]:
+        """These senders' ties, hidden pairs and covariate; above the diagonal if undirected."""
+        settings, rng, nodes = self.settings, self.rng, np.arange(len(positions))
+        columns = slice(0 if settings.directed else rows.start, None)
+        own = self.sender + settings.node_effect * self.attribute
+        other = self.receiver if settings.directed else own
+        predictor = intercept + own[rows, None] + other[columns]
+        predictor -= cdist(positions[rows], positions[columns])
+        present, differ = (
+            self.present[len(self.ties)],
+            np.not_equal if settings.directed else np.less,
+        )
+        possible = (
+            present[rows, None] & present[columns] & differ(nodes[rows, None], nodes[columns])
+        )
+        if self.is_item.any():
+            possible &= self.is_item[rows, None] != self.is_item[columns]
+        covariates = [rng.standard_normal(predictor.shape)] if settings.dyad_effect else []
+        for covariate in covariates:
+            predictor += settings.dyad_effect * covariate
+        if self.ties:
+            before = self.ties[-1][rows, columns].tocoo()
+            predictor[before.coords] += persistence * self.family.lagged(before.data)
+        ties = self.family.draw(predictor, settings.spread, rng)
+        hidden = rng.random(predictor.shape) < settings.unobserved
+        skipped = sparse.csr_array((len(predictor), columns.start), dtype=bool)
+        return [
+            sparse.hstack([skipped, sparse.csr_array(values * possible)], format="csr")
+            for values in (ties, hidden, *covariates)
+        ]
 
     def truth(self) -> dict[str, float]:
         settings, directed = self.settings, self.settings.directed

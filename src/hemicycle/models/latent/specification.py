@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from hemicycle.models.latent.posterior import LatentPosterior
 
 Fit = TypeVar("Fit")
+_KERNELS = ("auto", "exact", "sparse")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,7 @@ class LatentModel(ABC, Generic[Fit]):
     covariates: Sequence[str] = ()
     sociality: bool = False
     left: str | None = None
+    kernel: str = "auto"
 
     def __post_init__(self) -> None:
         if not isinstance(self.dimensions, Integral) or self.dimensions < 1:
@@ -48,6 +50,8 @@ class LatentModel(ABC, Generic[Fit]):
         if self.family not in Family.__members__:
             choices = ", ".join(Family.__members__)
             raise ModelError(f"There is no family {self.family!r}. Choose from {choices}.")
+        if self.kernel not in _KERNELS:
+            raise ModelError(f"kernel must be one of {', '.join(_KERNELS)}, not {self.kernel!r}.")
         names = [self.covariates] if isinstance(self.covariates, str) else self.covariates
         self._set("covariates", tuple(dict.fromkeys(names)))
 
@@ -87,7 +91,7 @@ class LatentModel(ABC, Generic[Fit]):
         anchor(network, self.left)
         posterior, resumed, keeper = self.bind(network), None, None
         if max_draws is None:
-            max_draws = int(np.clip(round(2.5e8 / posterior.tie_counts.sum(), -2), 1000, 20_000))
+            max_draws = int(np.clip(round(2.5e8 / posterior.ties.counts.sum(), -2), 1000, 20_000))
         plan = Plan(chains, WARMUP if warmup is None else warmup, draws, max_draws)
         if checkpoint is not None:
             job = {"model": asdict(self), "plan": asdict(plan), "data": network.fingerprint()}

@@ -2,15 +2,20 @@
 
 The method is that of Sarkar and Moore, "Dynamic Social Network Analysis using Latent Space
 Models": scale each period's shortest-path distances, drawn toward the previous period's map.
+In a large network only paths to some landmarks are measured, as in de Silva and Tenenbaum, "Sparse
+multidimensional scaling using landmark points".
 """
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import shortest_path
+from scipy.sparse.csgraph import connected_components, shortest_path
 
 from hemicycle.data.network import Network
 from hemicycle.engine.alignment import best_rotation
 from hemicycle.models.latent.packing import Slots
+
+_SEARCH_BUDGET = 4_000_000  # ties that the searches of one period may visit
+_LEAST_LANDMARKS = 32
 
 
 def generalised_scaling(
@@ -22,32 +27,54 @@ def generalised_scaling(
     periods = range(len(network.periods))
     for period in reversed(periods) if backward else periods:
         nodes = slots.members(period)
-        if not len(nodes):
-            continue
-        gram = _gram_of_paths(network.ties[period][nodes][:, nodes])
-        seen = np.flatnonzero(~np.isnan(latest[nodes, 0]))
-        before = latest[nodes[seen]]
-        if len(seen):
-            before = before - before.mean(axis=0)
-            shared = np.ix_(seen, seen)
-            gram[shared] = (1 - memory) * gram[shared] + memory * before @ before.T
-        count = min(dimensions, len(nodes))
-        # All of them: asked for a few, LAPACK can return none when they tie, as with no ties.
-        values, vectors = (part[..., -count:] for part in np.linalg.eigh(gram))
-        points = np.pad(vectors * np.sqrt(np.maximum(values, 0)), ((0, 0), (dimensions - count, 0)))
-        points = points @ best_rotation(points[seen], before) if len(seen) else points
-        positions[slots.of[period, nodes]] = latest[nodes] = points
+        if len(nodes):
+            ties = _strong(network.ties[period][nodes][:, nodes])
+            points = _scale(ties, latest[nodes], memory)
+            positions[slots.of[period, nodes]] = latest[nodes] = points
     return np.ascontiguousarray(positions.T)
 
 
-def _gram_of_paths(ties: sparse.csr_array) -> np.ndarray:
-    """Double-centred squared path lengths. Nodes with no path are one step beyond the longest."""
-    strong = ties > 0
-    # Where nearly every pair has some weight, only the heavier half tells near from far.
-    if strong.nnz > 0.5 * ties.shape[0] ** 2 and np.ptp(ties.data) > 0:
-        strong = ties > max(np.median(ties.data), 0)
-    steps = shortest_path(strong, directed=False, unweighted=True)
+def _strong(ties: sparse.csr_array) -> sparse.csr_array:
+    """Where nearly every pair has some weight, only the heavier half tells near from far."""
+    if (ties > 0).nnz > 0.5 * ties.shape[0] ** 2 and np.ptp(ties.data) > 0:
+        return ties > max(np.median(ties.data), 0)
+    return ties > 0
+
+
+def _landmarks(ties: sparse.csr_array) -> np.ndarray:
+    """All nodes if that is cheap; else some of the better connected."""
+    size = ties.shape[0]
+    count = max(_SEARCH_BUDGET // max(ties.nnz, 50 * size), _LEAST_LANDMARKS)
+    if count >= size:
+        return np.arange(size)
+    connected = np.argsort(-(ties + ties.T).sum(axis=1), kind="stable")[: max(3 * size // 4, count)]
+    return connected[np.linspace(0, len(connected) - 1, count).astype(int)]
+
+
+def _scale(ties: sparse.csr_array, latest: np.ndarray, memory: float) -> np.ndarray:
+    """One period's map. Nodes with no path between them are one step beyond the longest."""
+    marks, dimensions = _landmarks(ties), latest.shape[1]
+    steps = shortest_path(ties, directed=False, unweighted=True, indices=marks).T
     reachable = np.isfinite(steps)
     squares = np.where(reachable, steps, steps[reachable].max() + 1) ** 2
-    squares -= squares.mean(axis=0)
-    return -0.5 * (squares - squares.mean(axis=1, keepdims=True))
+    squares -= squares[marks].mean(axis=0)
+    gram = -0.5 * (squares - squares.mean(axis=1, keepdims=True))
+    seen, lost = ~np.isnan(latest[:, 0]), ~reachable.any(axis=1)
+    if seen[marks].any():
+        latest = latest - latest[marks][seen[marks]].mean(axis=0)
+        before = latest @ latest[marks].T
+        gram = np.where(np.isnan(before), gram, (1 - memory) * gram + memory * before)
+    count = min(dimensions, len(marks))
+    # All of them: asked for a few, LAPACK can return none when they tie, as with no ties.
+    values, vectors = (part[..., -count:] for part in np.linalg.eigh(gram[marks]))
+    points = gram @ vectors * np.where(values > 1e-9, np.abs(values) + 1e-9, np.inf) ** -0.5
+    points = np.pad(points, ((0, 0), (dimensions - count, 0)))
+    if (seen & ~lost).any():
+        points = points @ best_rotation(points[seen & ~lost], latest[seen & ~lost])
+    # Equally far from every landmark, such nodes would land in the crowded middle.
+    components = connected_components(ties, directed=False)[1][lost]
+    directions = np.cos(np.outer(1 + components, np.sqrt(2 + np.arange(dimensions))))
+    outward = np.where(seen[lost, None], latest[lost], directions)
+    rim = np.quantile(np.linalg.norm(points[~lost], axis=1), 0.99)
+    points[lost] = rim * outward / np.maximum(np.linalg.norm(outward, axis=1, keepdims=True), 1e-9)
+    return points

@@ -11,40 +11,39 @@ import numpy as np
 
 from hemicycle.data.network import Network
 from hemicycle.engine.compilation import subroutine
-from hemicycle.engine.dyads import Dyads, Point, mass_of_rows
+from hemicycle.engine.dyads import Dyads
+from hemicycle.engine.nearby import ShiftedStars
 from hemicycle.models.latent.packing import Slots
+
+_MOST_TURNED = 400
 
 
 class Stars(NamedTuple):
     """Each slot's own dyads, and each node's slots."""
 
-    dyads: Dyads
-    first_rows: np.ndarray  # (slot + 1,)
+    dyads: Dyads | ShiftedStars
     slots: np.ndarray  # (node, period): the slot or −1, for nodes that have any
     weights: np.ndarray  # (slot,): its say in where the centre is
 
 
-def stars_of(network: Network, slots: Slots, dyads: Dyads, first_rows: np.ndarray) -> Stars:
+def stars_of(network: Network, slots: Slots, dyads: Dyads | ShiftedStars) -> Stars:
     weights = np.where(slots.node >= 0, centrality(network)[slots.period, slots.node], 0.0)
     by_node = slots.of.T[(slots.of >= 0).any(axis=0)]
     # In order of slots, which does not depend on the nodes' names.
-    return Stars(dyads, first_rows, by_node[np.argsort(by_node.max(axis=1))].copy(), weights)
+    return Stars(dyads, by_node[np.argsort(by_node.max(axis=1))].copy(), weights)
 
 
 def looseness(stars: Stars) -> np.ndarray:
     """How often each node is worth turning: less if it has many ties in every period."""
     fewest = np.where(stars.slots >= 0, stars.weights[stars.slots], np.inf).min(axis=1)
-    return np.clip(4 / fewest, 0.2, 1.0)
+    chances = np.clip(4 / fewest, 0.2, 1.0)
+    # A turn visits all of a node's pairs, so a fixed number of them keeps the cost linear.
+    return chances * min(_MOST_TURNED / chances.sum(), 1.0)
 
 
 def centrality(network: Network) -> np.ndarray:
     """(period, node) degrees, and a little more so that an empty period has a centre too."""
     return np.array([np.diff((abs(ties) + abs(ties.T)).indptr) for ties in network.ties]) + 0.01
-
-
-@subroutine
-def star_mass(stars: Stars, point: Point, slot: int) -> float:
-    return mass_of_rows(stars.dyads, point, stars.first_rows[slot], stars.first_rows[slot + 1])
 
 
 @subroutine

@@ -11,9 +11,9 @@ import numpy as np
 from hemicycle.engine.compilation import compiled, subroutine
 from hemicycle.engine.dyads import Point
 from hemicycle.engine.hamiltonian import Course, Ending, integrate
-from hemicycle.engine.lanes import WIDTH
+from hemicycle.engine.kernel import Bench, part_mass
 from hemicycle.models.latent.likelihood import Likelihood, empty_point, fill_point, shared_density
-from hemicycle.models.latent.turns import Stars, draw_mirrors, reflect, star_mass, tally
+from hemicycle.models.latent.turns import Stars, draw_mirrors, reflect, tally
 
 _TRIES = 4
 
@@ -49,14 +49,14 @@ def fill_positions(design: Design, state: np.ndarray, positions: np.ndarray) -> 
 @subroutine
 def _log_density(
     target: Target,
-    workspace: tuple[Point, Point],
+    bench: Bench,
     state: np.ndarray,
     gradient: np.ndarray,
     need_value: bool,
 ) -> tuple[float, float]:
-    (likelihood, design), (point, slope) = target, workspace
+    (likelihood, design), point, slope = target, bench.point, bench.slope
     fill_positions(design, state, point.positions)
-    density = shared_density(likelihood, point, slope, state, gradient, need_value)
+    density = shared_density(likelihood, bench, state, gradient, need_value)
     dimensions, slots = point.positions.shape
     for term in range(len(design.basis)):
         for k in range(dimensions):
@@ -69,10 +69,9 @@ def _log_density(
 
 @compiled
 def trajectory(
-    target: Target, course: Course, extended: np.ndarray, momentum: np.ndarray
+    target: Target, bench: Bench, course: Course, extended: np.ndarray, momentum: np.ndarray
 ) -> Ending:
-    workspace = empty_point(target.likelihood, 1), empty_point(target.likelihood, WIDTH)
-    return integrate(_log_density, target, workspace, course, extended, momentum)
+    return integrate(_log_density, target, bench, course, extended, momentum)
 
 
 @subroutine
@@ -83,7 +82,7 @@ def _path_mass(target: Target, stars: Stars, point: Point, state: np.ndarray, no
         slot = stars.slots[node, t]
         if slot >= 0:
             _place(target.design, state, point.positions, slot)
-            mass += star_mass(stars, point, slot)
+            mass += part_mass(stars.dyads, point, slot)
     return target.likelihood.weight * mass
 
 

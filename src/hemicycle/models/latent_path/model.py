@@ -38,7 +38,7 @@ class LatentPath(LatentModel["LatentPathResult"]):
         A fixed intercept. By default it is estimated, except for memberships: with one party to a
         member, ties can be told from non-ties perfectly and it would grow without bound. There it
         is 3, so that a member who stands where a party does belongs to it with probability 0.95.
-    dimensions, family, covariates, sociality, left
+    dimensions, family, covariates, sociality, left, kernel
         As for `CLSNA`.
 
     Examples

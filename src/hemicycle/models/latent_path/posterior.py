@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hemicycle.data.network import Network
-from hemicycle.engine.hamiltonian import Course, Ending
+from hemicycle.engine.hamiltonian import Ending
+from hemicycle.engine.kernel import Bench
 from hemicycle.engine.posterior import Curvature, Structure, evaluate
 from hemicycle.inference.draws import Quantity, quantity
 from hemicycle.models.latent.moves import rescale, shared_moves
@@ -117,8 +118,8 @@ class PathPosterior(LatentPosterior):
     def intercepts(self) -> tuple[np.ndarray, np.ndarray]:
         return super().intercepts() if self.fixed_alpha is None else (np.empty(0), np.empty(0))
 
-    def integrate(self, course: Course, extended: np.ndarray, momentum: np.ndarray) -> Ending:
-        return trajectory(self.target, course, extended, momentum)
+    def travel(self, bench: Bench, *course: Any) -> Ending:
+        return trajectory(self.target, bench, *course)
 
     def fill_position_bands(
         self, state: np.ndarray, information: np.ndarray, bands: np.ndarray

@@ -144,11 +144,7 @@ class LatentPathResult(LatentResult):
             each = coherence(positions, party, party, len(network.groups), weights)
             joined = (np.concatenate(pair, axis=2) for pair in zip(overall, each, strict=True))
             return [OVERALL, *network.groups], Coherence(*joined)
-        chosen = {subset} if isinstance(subset, str) else set(map(str, subset))
-        if unknown := sorted(chosen - set(network.nodes)):
-            missed = with_near_matches(unknown, network.nodes)
-            raise ModelError(f"The network has no node {missed}.")
-        part = np.broadcast_to([node not in chosen for node in network.nodes], party.shape)
+        part = np.broadcast_to(~self._marked(subset), party.shape)
         return ["subset", "rest"], coherence(positions, party, part, 2, weights)
 
     @cached_property
