@@ -47,7 +47,7 @@ def test_losing_a_worker_in_mid_run_changes_no_draw(run, cluster, monkeypatch):
     assert run(f"{FIT} --out local").status == 0
     killed_at = []
 
-    def kill_after_a_round(checkpoint, seed, state):
+    def kill_after_a_round(checkpoint, state):
         if not killed_at:
             used = client.run(lambda: "hemicycle.engine.chain" in sys.modules)
             killed_at.append((state.length, sum(used.values())))

@@ -1,6 +1,9 @@
+import json
 from pathlib import Path
 
 import pandas as pd
+
+from hemicycle.inference.checkpoints import Checkpoint
 
 SHORT = "--seed 1 --chains 2 --warmup 20 --draws 20"
 
@@ -25,3 +28,23 @@ def test_direction_is_dropped_only_on_request(run):
     assert "--symmetrize" in refused.err
     assert run(f"regimes ties.csv --directed --symmetrize max --rank 1 {SHORT} --out x").status == 0
     assert not pd.read_csv("x/breaks.csv")["selected"].any()
+
+
+def test_an_interrupted_command_resumes_and_can_be_extended(run, monkeypatch):
+    save = Checkpoint.save_if_due
+
+    def save_and_interrupt(checkpoint):
+        checkpoint.saved_at = float("-inf")
+        save(checkpoint)
+        raise KeyboardInterrupt
+
+    run("simulate regimes --nodes 9 --periods 3 --seed 1 --out made")
+    line = f"regimes made/network.nc {SHORT} --out found"
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoint, "save_if_due", save_and_interrupt)
+        assert "same command again" in run(line).err
+    assert Path("found.checkpoint").exists()
+    assert run(line).status == 0
+    assert not Path("found.checkpoint").exists()
+    assert run("extend found/result.nc --draws 5 --out longer").status == 0
+    assert json.loads(Path("longer/run.json").read_bytes())["command"].endswith("--draws 25")

@@ -81,7 +81,7 @@ def regimes(
         How the two directions of a directed tie combine.
     """
 
-    def fit(progress: Progress, _: Path) -> "HMTMResult":
+    def fit(progress: Progress, checkpoint: Path) -> "HMTMResult":
         progress(Step("Reading the data"))
         from hemicycle.models.hmtm.model import HMTM
         from hemicycle.workflows.preparation import prepare
@@ -100,7 +100,8 @@ def regimes(
         network = prepare(inputs, preparation)
         if symmetrize:
             network = network.symmetrize(symmetrize)
-        return model.fit(network, seed=seed, progress=progress, **sampling.arguments())
+        options = {"progress": progress, "checkpoint": checkpoint, **sampling.arguments()}
+        return model.fit(network, seed=seed, **options)
 
     run_analysis("regimes", output, fit, table=_overview)
 

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -51,10 +51,26 @@ class Plan:
         yield self.draws or self.max_draws
 
 
-class Run(NamedTuple):
+class _Counted(Protocol):
+    @property
+    def iteration(self) -> int: ...
+
+
+AnyChain = TypeVar("AnyChain", bound=_Counted)
+
+
+class Sampler(NamedTuple, Generic[AnyChain]):
+    """How a model's chains move. What they do must depend on their iteration counts alone."""
+
+    begin: Callable[[int], AnyChain]  # the chain with this index, at its start
+    advance: Callable[[AnyChain, int, int], tuple[AnyChain, Draws]]  # up to an iteration; a stride
+    judged: int  # so many of the observed quantities, from the first, decide convergence
+
+
+class Run(NamedTuple, Generic[AnyChain]):
     """All chains at the same iteration, with what each has recorded."""
 
-    chains: list[Chain]
+    chains: list[AnyChain]
     draws: list[Draws]
     stride: int = 1  # between the draws whose whole states are kept
 
@@ -73,39 +89,55 @@ def sample(
     seed: int,
     judged: int,
     *,
-    resume: Run | None = None,
+    resume: Run[Chain] | None = None,
     executor: Executor | None = None,
     progress: Progress = silent,
-    after_round: Callable[[Run], None] = lambda run: None,
-) -> Run:
-    """Sample by the plan. The first `judged` observed quantities decide convergence."""
+    after_round: Callable[[Run[Chain]], None] = lambda run: None,
+) -> Run[Chain]:
+    """Run Hamiltonian chains by the plan. The first `judged` quantities decide convergence."""
+    sampler = Sampler(partial(_begin, posterior, plan, seed), partial(advance, posterior), judged)
     with announcing_compilation(progress), workers(executor) as pool:
-        run = resume or _joined(
-            list(pool.map(partial(_start, posterior, plan, seed), range(plan.chains)))
-        )
-        piece = 1
-        for stop in plan.stops():
-            if run.length > stop:
-                continue
-            while (done := run.chains[0].iteration) < plan.warmup + stop:
-                progress(_step(plan, done, stop))
-                until, began = min(done + piece, plan.warmup + stop), time.monotonic()
-                run = _thinned(run, until - plan.warmup)
-                step = partial(advance, posterior, until=until, stride=run.stride)
-                run = _joined(list(pool.map(step, run.chains)), run)
-                # Rounds only pace progress and checkpoints: the draws do not depend on them.
-                pace = (until - done) / (time.monotonic() - began + 1e-9)
-                piece = int(np.clip(pace * _ROUND_SECONDS, 1, 10 * piece))
-                after_round(run)
-            observed = run.stacked("observed")
-            if not any(falls_short(mixing(observed[:, :, k])) for k in range(judged)):
-                break
+        return run_chains(sampler, plan, resume, pool, progress, after_round)
+
+
+def run_chains(
+    sampler: Sampler[AnyChain],
+    plan: Plan,
+    resume: Run[AnyChain] | None,
+    pool: Executor,
+    progress: Progress,
+    after_round: Callable[[Run[AnyChain]], None],
+) -> Run[AnyChain]:
+    """Advance any sampler's chains in rounds of about a second, until the plan is met."""
+    run = resume or _joined(list(pool.map(partial(_start, sampler), range(plan.chains))))
+    piece = 1
+    for stop in plan.stops():
+        if run.length > stop:
+            continue
+        while (done := run.chains[0].iteration) < plan.warmup + stop:
+            progress(_step(plan, done, stop))
+            until, began = min(done + piece, plan.warmup + stop), time.monotonic()
+            run = _thinned(run, until - plan.warmup)
+            ends, strides = [until] * plan.chains, [run.stride] * plan.chains
+            run = _joined(list(pool.map(sampler.advance, run.chains, ends, strides)), run)
+            # Rounds only pace progress and checkpoints: the draws do not depend on them.
+            pace = (until - done) / (time.monotonic() - began + 1e-9)
+            piece = int(np.clip(pace * _ROUND_SECONDS, 1, 10 * piece))
+            after_round(run)
+        observed = run.stacked("observed")
+        columns = (observed[:, :, k] for k in range(0 if plan.draws else sampler.judged))
+        if not any(falls_short(mixing(column)) for column in columns):
+            break
     progress(Step("Sampling", run.length, run.length))
     return run
 
 
-def _start(posterior: Posterior, plan: Plan, seed: int, index: int) -> tuple[Chain, Draws]:
-    return advance(posterior, begin(posterior, plan.warmup, random_stream(seed, index)), until=0)
+def _begin(posterior: Posterior, plan: Plan, seed: int, index: int) -> Chain:
+    return begin(posterior, plan.warmup, random_stream(seed, index))
+
+
+def _start(sampler: Sampler[AnyChain], index: int) -> tuple[AnyChain, Draws]:
+    return sampler.advance(sampler.begin(index), 0, 1)
 
 
 def _step(plan: Plan, done: int, stop: int) -> Step:
@@ -122,7 +154,7 @@ def _thinned(run: Run, length: int) -> Run:
     return run
 
 
-def _joined(outcomes: list[tuple[Chain, Draws]], before: Run | None = None) -> Run:
+def _joined(outcomes: list[tuple[AnyChain, Draws]], before: Run | None = None) -> Run:
     chains, fresh = [chain for chain, _ in outcomes], [draws for _, draws in outcomes]
     if before is None:
         return Run(chains, fresh)

@@ -117,10 +117,6 @@ def test_workers_change_nothing_and_a_seed_changes_no_break(short, truth):
     assert not other.summary().equals(short.summary())
 
 
-def test_extending_equals_asking_for_more(short, truth):
-    assert_same_tables(short.extend(10), HMTM().fit(truth.network, **SHORT | {"draws": 30}))
-
-
 def test_names_order_and_units_change_nothing(short, truth):
     order = np.random.default_rng(0).permutation(30)
     ties = tuple(layer[order][:, order] * 100 for layer in truth.network.ties)

@@ -1,5 +1,6 @@
 """The stages of a fit, from layers to the labelled tree that is a result."""
 
+from collections.abc import Iterator
 from concurrent.futures import Executor
 from itertools import pairwise, repeat
 from typing import TYPE_CHECKING
@@ -10,13 +11,15 @@ import xarray as xr
 from hemicycle.data.network import Network
 from hemicycle.data.wording import counted
 from hemicycle.errors import ModelError
+from hemicycle.inference.checkpoints import Checkpoint, run_to_dataset
 from hemicycle.inference.draws import label_draws, quantity
-from hemicycle.inference.sampling import Plan
+from hemicycle.inference.sampling import Plan, run_chains
 from hemicycle.models.hmtm.blocks import find_blocks, renumbered
-from hemicycle.models.hmtm.chains import GLOBALS, Maps, sample_regimes
+from hemicycle.models.hmtm.chains import RegimeChains
 from hemicycle.models.hmtm.criteria import assess, draws_for
 from hemicycle.models.hmtm.distinctive import distinctive_ties
 from hemicycle.models.hmtm.gibbs import Regime
+from hemicycle.models.hmtm.identified import GLOBALS, Maps, aligned_maps
 from hemicycle.models.hmtm.layers import prepare
 from hemicycle.models.hmtm.noise import information_share, layer_variances, measure_noise
 from hemicycle.models.hmtm.partitions import Partitions, average_loss
@@ -55,7 +58,7 @@ class Fitting:
         self.variance = layer_variances(self.layers.stack)
         self.period_of_step = self.layers.periods[self.series.layer_of]
 
-    def search(self) -> Partitions:
+    def search(self, checkpoint: Checkpoint | None = None) -> Partitions:
         """Weigh the partitions of the steps."""
         model, steps = self.model, len(self.period_of_step)
         asked = model.breaks if isinstance(model.breaks, int) else 0
@@ -64,27 +67,38 @@ class Fitting:
                 f"There is room for at most {counted(steps - 1, 'break')}, not {asked}: only "
                 f"{counted(steps, 'period')} have ties and differ from the one before."
             )
-        return Search(self.series, model.rank, model.stay, self.pool, self.progress).run(asked)
+        search = Search(self.series, model.rank, model.stay, self.pool, self.progress, checkpoint)
+        return search.run(asked)
 
-    def groups(self, plan: Plan, seed: int) -> dict[str, xr.Dataset]:
-        """Every group of the result but the network."""
-        partitions = self.search()
+    def find_breaks(self, kept: Checkpoint) -> dict[str, xr.Dataset]:
+        """The groups of the result that more draws would not change."""
+        partitions = self.search(kept)
         chances = partitions.count_probabilities()
         count = self.model.breaks if isinstance(self.model.breaks, int) else int(chances.argmax())
         starts = sorted(self.labels.index(str(label)) for label in self.model.breaks_at)
         starts = starts or self.period_of_step[list(partitions.best[count])].tolist()
-        segments = self._segments(starts)
+        return {
+            "ties": distinctive_ties(self.network, self.layers, self._segments(starts)),
+            "periods": self._periods(partitions, count, starts),
+            "partitions": self._partitions(partitions, count, kept),
+        }
+
+    def draw_maps(
+        self, regime_of: np.ndarray, plan: Plan, kept: Checkpoint
+    ) -> dict[str, xr.Dataset]:
+        """The groups that hold draws, given each period's regime. Chains go on from `kept.run`."""
+        segments = self._segments((np.flatnonzero(np.diff(regime_of)) + 1).tolist())
         regimes = [self._regime(s, information_share(self.series, *s)) for s in segments]
-        values, maps = sample_regimes(
-            regimes, self.model.rank, plan, seed, self.pool, self.progress
+        chains = RegimeChains(regimes, self.model.rank, plan.warmup, kept.seed)
+        run = run_chains(
+            chains.sampler(), plan, kept.run, self.pool, self.progress, kept.save_if_due
         )
+        states = chains.unpacked(np.concatenate(run.stacked("states")))
         names = [quantity(g, regime=str(m + 1)) for m in range(len(regimes)) for g in GLOBALS]
         return {
-            "posterior": label_draws(names, values.reshape(*values.shape[:2], -1)),
-            "periods": self._periods(partitions, count, starts),
-            "partitions": self._partitions(partitions, count, seed),
-            "latent": self._latent(maps, segments, plan.chains),
-            "ties": distinctive_ties(self.network, self.layers, segments),
+            "posterior": label_draws(names, run.stacked("observed")),
+            "latent": self._latent(list(map(aligned_maps, regimes, states)), segments, plan.chains),
+            "sampler": run_to_dataset(run),
         }
 
     def _segments(self, starts: list[int]) -> list[Segment]:
@@ -129,19 +143,23 @@ class Fitting:
         }
         return xr.Dataset(variables, {"time": self.labels}, {"dispersion": self.series.dispersion})
 
-    def _partitions(self, partitions: Partitions, count: int, seed: int) -> xr.Dataset:
+    def _partitions(self, partitions: Partitions, count: int, kept: Checkpoint) -> xr.Dataset:
         chances = partitions.count_probabilities()
         shown = min(len(chances), max(SHOWN_BREAKS, count, int(chances.argmax()) + 2) + 1)
         starts = [self.period_of_step[list(best)].tolist() for best in partitions.best[:shown]]
         cuts = [self._segments(periods) for periods in starts]
         segments = sorted({segment for cut in cuts for segment in cut})
-        outcomes = self.pool.map(
-            assess,
-            [self._regime(segment, 1.0) for segment in segments],
-            repeat(self.model.rank),
-            repeat(draws_for(self.layers.stack.values.size)),
-            [random_stream(seed, 0, *segment) for segment in segments],
-        )
+
+        def assess_each(left: list[Segment]) -> Iterator[tuple[float, float]]:
+            return self.pool.map(
+                assess,
+                [self._regime(segment, 1.0) for segment in left],
+                repeat(self.model.rank),
+                repeat(draws_for(self.layers.stack.values.size)),
+                [random_stream(kept.seed, 0, *segment) for segment in left],
+            )
+
+        outcomes = kept.map("criteria", assess_each, segments)
         assessed = {}
         for done, (segment, outcome) in enumerate(zip(segments, outcomes, strict=True), 1):
             assessed[segment] = outcome

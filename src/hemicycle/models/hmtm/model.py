@@ -1,11 +1,11 @@
 """The specification of the hidden Markov tensor model."""
 
 import json
-import time
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
 from numbers import Integral
+from os import PathLike
 from typing import TYPE_CHECKING
 
 import xarray as xr
@@ -16,11 +16,13 @@ from hemicycle.data.network import Network
 from hemicycle.data.wording import with_near_matches
 from hemicycle.engine.compilation import announcing_compilation
 from hemicycle.errors import ModelError
+from hemicycle.inference.checkpoints import Checkpoint
 from hemicycle.inference.sampling import Plan
+from hemicycle.models.hmtm.chains import GibbsChain
 from hemicycle.models.hmtm.fitting import Fitting
 from hemicycle.models.hmtm.layers import CORRECTIONS
 from hemicycle.progress import Progress, silent
-from hemicycle.tasks import resolve_seed, workers
+from hemicycle.tasks import workers
 
 if TYPE_CHECKING:
     from hemicycle.models.hmtm.result import HMTMResult
@@ -120,6 +122,7 @@ class HMTM:
         max_draws: int = MAX_DRAWS,
         executor: Executor | None = None,
         progress: Progress = silent,
+        checkpoint: str | PathLike[str] | None = None,
     ) -> "HMTMResult":
         """Find the breaks, which takes no random numbers, then sample each regime's map.
 
@@ -132,25 +135,29 @@ class HMTM:
             1.01 and every effective sample size at least 400, or until `max_draws`.
         executor
             Where segments are scored and chains run. The default is a thread for each core.
+        checkpoint
+            A file that is saved as the fit goes, and from which the same call resumes.
         """
         from hemicycle.models.hmtm.result import HMTMResult
 
         self._check(network)
         plan = Plan(chains, WARMUP if warmup is None else warmup, draws, max_draws)
-        seed, began = resolve_seed(seed), time.process_time()
+        kept = Checkpoint(checkpoint, self, network, plan, seed, GibbsChain)
         with announcing_compilation(progress), workers(executor) as pool:
-            groups = Fitting(self, network, pool, progress).groups(plan, seed)
+            fitting = Fitting(self, network, pool, progress)
+            groups = fitting.find_breaks(kept)
+            groups |= fitting.draw_maps(groups["periods"]["regime_of"].values, plan, kept)
         record = {
             "version": __version__,
             "model": type(self).__name__,
             "settings": asdict(self),
-            "seed": seed,
+            "seed": kept.seed,
             "sampling": asdict(plan),
             "inputs": network.provenance["inputs"],
             "preparation": network.provenance["steps"],
             "draws": groups["posterior"].sizes["draw"],
             "dispersion": groups["periods"].attrs["dispersion"],
-            "sampling_cpu_seconds": time.process_time() - began,
+            "sampling_cpu_seconds": kept.cpu_seconds,
             "gradient_evaluations": 0,
         }
         root = xr.Dataset(attrs={"run": json.dumps(record)})

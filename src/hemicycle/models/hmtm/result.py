@@ -1,25 +1,31 @@
 """A fitted hidden Markov tensor model."""
 
+import json
 from concurrent.futures import Executor
+from dataclasses import asdict
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from hemicycle import __version__
 from hemicycle.data.groups import group_names
 from hemicycle.data.network import Network
 from hemicycle.data.pairs import possible_pairs
 from hemicycle.data.wording import counted, listed
+from hemicycle.engine.compilation import announcing_compilation
 from hemicycle.errors import InputError
+from hemicycle.inference.checkpoints import Checkpoint, longer_plan, run_from_dataset
 from hemicycle.inference.diagnostics import interval
 from hemicycle.inference.sampled import SampledResult
-from hemicycle.inference.sampling import Plan
 from hemicycle.models.hmtm.blocks import NO_BLOCK
+from hemicycle.models.hmtm.chains import GibbsChain
 from hemicycle.models.hmtm.finding import finding
-from hemicycle.models.hmtm.fitting import LEAST_EVIDENCE
+from hemicycle.models.hmtm.fitting import LEAST_EVIDENCE, Fitting
 from hemicycle.models.hmtm.model import HMTM
 from hemicycle.progress import Progress, silent
+from hemicycle.tasks import workers
 
 
 class HMTMResult(SampledResult):
@@ -191,12 +197,24 @@ class HMTMResult(SampledResult):
     def extend(
         self, draws: int, *, executor: Executor | None = None, progress: Progress = silent
     ) -> "HMTMResult":
-        """The same fit run again with `draws` more in each chain."""
-        more = Plan(draws=draws).draws
-        plan = self.run["sampling"] | {"draws": self.run["draws"] + more}
-        return self.model.fit(
-            self.network, seed=self.run["seed"], executor=executor, progress=progress, **plan
-        )
+        """A new result with `draws` more in each chain, as if they had been asked for at first.
+
+        A result that holds no chains of this version is fitted again from the start.
+        """
+        record, plan = self.run, longer_plan(self.run, draws)
+        model, network, seed = self.model, self.network, record["seed"]
+        if "sampler" not in self.tree or record["version"] != __version__:
+            options = {"executor": executor, "progress": progress, **asdict(plan)}
+            return model.fit(network, seed=seed, **options)
+        kept = Checkpoint(None, model, network, plan, seed)
+        kept.run = run_from_dataset(self.tree["sampler"].to_dataset(), GibbsChain)
+        with announcing_compilation(progress), workers(executor) as pool:
+            groups = Fitting(model, network, pool, progress).draw_maps(self._regime_of, plan, kept)
+        record |= {"sampling": asdict(plan), "draws": plan.draws}
+        record["sampling_cpu_seconds"] += kept.cpu_seconds
+        record.pop("command", None)  # it would give the shorter fit
+        root = xr.Dataset(attrs={"run": json.dumps(record)})
+        return HMTMResult(xr.DataTree.from_dict({"/": root, **self.tree.children, **groups}))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = "summary breaks regimes break_counts regime_probabilities periods positions blocks"

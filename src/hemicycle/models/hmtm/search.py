@@ -1,11 +1,12 @@
 """Scoring the segments that matter, and weighing the partitions made of them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 
 import numpy as np
 
+from hemicycle.inference.checkpoints import Checkpoint
 from hemicycle.models.hmtm.noise import Series
 from hemicycle.models.hmtm.partitions import (
     Partitions,
@@ -40,7 +41,9 @@ class Search:
         stay: tuple[float, float] | None,
         pool: Executor,
         progress: Progress,
+        checkpoint: Checkpoint | None = None,
     ) -> None:
+        self.checkpoint = checkpoint
         self.scorer, self.pool, self.progress = Scorer(series, rank), pool, progress
         self.steps = len(series.layer_of)
         self.prior = duration_prior(self.steps, stay or (self.steps, 1.0))
@@ -75,15 +78,19 @@ class Search:
             for resumed in dict.fromkeys([None, self.interludes.get(first)])
             if self.scores[int(bool(resumed)), first, stop] == -np.inf
         ]
-        pairs, total = self.scorer.series.stack.values.shape[1], self.scored + len(new)
-        size = 1 + min(_PAIRS_A_BATCH // pairs, len(new) // core_count())
-        batches = [new[start : start + size] for start in range(0, len(new), size)]
-        for batch, scores in zip(batches, self.pool.map(self.scorer.scores, batches), strict=True):
-            for (first, stop, resumed), score in zip(batch, scores, strict=True):
-                self.scores[int(bool(resumed)), first, stop] = score
-            self.scored += len(batch)
+        kept, total = self.checkpoint, self.scored + len(new)
+        scores = kept.map("score", self._computed, new) if kept else self._computed(new)
+        for (first, stop, resumed), score in zip(new, scores, strict=True):
+            self.scores[int(bool(resumed)), first, stop] = score
+            self.scored += 1
             self.progress(Step("Scoring segments", self.scored, total))
         return len(new)
+
+    def _computed(self, tasks: list[tuple[int, int, Segment | None]]) -> Iterator[float]:
+        pairs = self.scorer.series.stack.values.shape[1]
+        size = 1 + min(_PAIRS_A_BATCH // pairs, len(tasks) // core_count())
+        batches = [tasks[start : start + size] for start in range(0, len(tasks), size)]
+        return chain.from_iterable(self.pool.map(self.scorer.scores, batches))
 
     def _find_interludes(self) -> None:
         """Note each short run of steps that stands out from those on either side."""

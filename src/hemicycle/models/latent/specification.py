@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from numbers import Integral
 from os import PathLike
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -14,13 +14,12 @@ from hemicycle.data.network import Network
 from hemicycle.engine.families import Family
 from hemicycle.errors import ModelError
 from hemicycle.inference.checkpoints import Checkpoint
-from hemicycle.inference.sampling import WARMUP, Plan, Run, sample
+from hemicycle.inference.sampling import WARMUP, Plan, sample
 from hemicycle.models.latent.covariates import named_covariate
 from hemicycle.models.latent.labelling import result_tree
 from hemicycle.models.latent.orientation import anchor
 from hemicycle.models.latent.packing import Covariate
 from hemicycle.progress import Progress, silent
-from hemicycle.tasks import resolve_seed
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -85,31 +84,22 @@ class LatentModel(ABC, Generic[Fit]):
                 "read_matrices, read_events or read_memberships."
             )
         anchor(network, self.left)
-        posterior, resumed, keeper = self.bind(network), None, None
+        posterior = self.bind(network)
         if max_draws is None:
             max_draws = int(np.clip(round(2.5e8 / posterior.tie_counts.sum(), -2), 1000, 20_000))
         plan = Plan(chains, WARMUP if warmup is None else warmup, draws, max_draws)
-        if checkpoint is not None:
-            job = {"model": asdict(self), "plan": asdict(plan), "data": network.fingerprint()}
-            keeper = Checkpoint(checkpoint, job)
-            resumed, seed = keeper.read(seed)
-        chosen = resolve_seed(seed)
-
-        def keep(run: Run) -> None:
-            if keeper:
-                keeper.save_if_due(chosen, run)
-
+        kept = Checkpoint(checkpoint, self, network, plan, seed)
         run = sample(
             posterior,
             plan,
-            chosen,
+            kept.seed,
             posterior.judged,
-            resume=resumed,
+            resume=kept.run,
             executor=executor,
             progress=progress,
-            after_round=keep,
+            after_round=kept.save_if_due,
         )
-        return self._result(result_tree(posterior, plan, chosen, run))
+        return self._result(result_tree(posterior, plan, kept.seed, run))
 
     @abstractmethod
     def bind(self, network: Network) -> "LatentPosterior":
