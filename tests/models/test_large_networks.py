@@ -82,7 +82,7 @@ def test_a_nodes_own_moves_see_the_same_ties(data):
     pairs = at_truth(hc.CLSNA(sociality=True), simulated)
     before = pairs[0][1].copy()
     for posterior, state in pairs:
-        posterior.move_nodes(state, random_stream(0))
+        posterior.move_nodes(state, np.ones(3), random_stream(0))
     assert np.mean(pairs[0][1] != before) > 0.02
     np.testing.assert_allclose(pairs[0][1], pairs[1][1], atol=1e-3)
 

@@ -16,11 +16,12 @@ from hemicycle.engine.posterior import Posterior
 from hemicycle.errors import ModelError
 from hemicycle.inference.diagnostics import falls_short, mixing
 from hemicycle.progress import Progress, Step, silent
-from hemicycle.tasks import random_stream, workers
+from hemicycle.tasks import core_count, random_stream, workers
 
 WARMUP = 500
 _FIRST_CHECK = 400
 _MOST_STATES = 100  # whole states kept for each chain; globals are kept at every draw
+_MOST_COORDINATES = 5_000_000  # in all those states, where that makes them fewer
 _ROUND_SECONDS = 1.0
 
 
@@ -65,6 +66,7 @@ class Sampler(NamedTuple, Generic[AnyChain]):
     begin: Callable[[int], AnyChain]  # the chain with this index, at its start
     advance: Callable[[AnyChain, int, int], tuple[AnyChain, Draws]]  # up to an iteration; a stride
     judged: int  # so many of the observed quantities, from the first, decide convergence
+    most_states: int = _MOST_STATES
 
 
 class Run(NamedTuple, Generic[AnyChain]):
@@ -95,7 +97,14 @@ def sample(
     after_round: Callable[[Run[Chain]], None] = lambda run: None,
 ) -> Run[Chain]:
     """Run Hamiltonian chains by the plan. The first `judged` quantities decide convergence."""
-    sampler = Sampler(partial(_begin, posterior, plan, seed), partial(advance, posterior), judged)
+    # Another executor's workers may have other chains to run, so they get no more threads.
+    threads = max(core_count() // plan.chains, 1) if executor is None else 1
+    sampler = Sampler(
+        partial(_begin, posterior, plan, seed),
+        partial(advance, posterior, threads=threads),
+        judged,
+        int(np.clip(_MOST_COORDINATES // posterior.layout.zoomed, 25, _MOST_STATES)),
+    )
     with announcing_compilation(progress), workers(executor) as pool:
         return run_chains(sampler, plan, resume, pool, progress, after_round)
 
@@ -117,7 +126,7 @@ def run_chains(
         while (done := run.chains[0].iteration) < plan.warmup + stop:
             progress(_step(plan, done, stop))
             until, began = min(done + piece, plan.warmup + stop), time.monotonic()
-            run = _thinned(run, until - plan.warmup)
+            run = _thinned(run, until - plan.warmup, sampler.most_states)
             ends, strides = [until] * plan.chains, [run.stride] * plan.chains
             run = _joined(list(pool.map(sampler.advance, run.chains, ends, strides)), run)
             # Rounds only pace progress and checkpoints: the draws do not depend on them.
@@ -146,9 +155,9 @@ def _step(plan: Plan, done: int, stop: int) -> Step:
     return Step("Sampling", done - plan.warmup, stop)
 
 
-def _thinned(run: Run, length: int) -> Run:
+def _thinned(run: Run, length: int, most_states: int) -> Run:
     """Drop every other kept state for as long as `length` draws would keep too many."""
-    while length > _MOST_STATES * run.stride:
+    while length > most_states * run.stride:
         draws = [draws._replace(states=draws.states[::2]) for draws in run.draws]
         run = Run(run.chains, draws, 2 * run.stride)
     return run

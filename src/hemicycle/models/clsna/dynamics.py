@@ -17,7 +17,7 @@ from hemicycle.engine.blocks import Blocks, add_columns, multiply_transposed
 from hemicycle.engine.compilation import compiled, subroutine
 from hemicycle.engine.hamiltonian import Course, Ending, integrate
 from hemicycle.engine.kernel import Bench
-from hemicycle.engine.lanes import WIDTH, clear, load, spread, store
+from hemicycle.engine.lanes import WIDTH, clear, load, spread, store, total
 from hemicycle.models.latent.likelihood import Likelihood, read, shared_density
 
 
@@ -79,6 +79,27 @@ def fill_field(dynamics: Dynamics, state: np.ndarray, positions: np.ndarray, fie
             for row in range(s, rows, slots):
                 residual -= load(field.forces, row) * load(field.pulled, k * rows + row)
             store(field.residuals, k * slots + s, residual)
+
+
+@subroutine
+def displace(dynamics: Dynamics, field: Field, slot: int, k: int, step: float) -> float:
+    """Update the residuals for a step of one coordinate; return the change in the log prior."""
+    pulls, slots, change = dynamics.pulls, len(field.precisions), spread(0.0)
+    own = field.precisions[slot] * step * (2 * field.residuals[k, slot] + step)
+    field.residuals[k, slot] += step
+    for run in range(pulls.starts[slot], pulls.starts[slot + 1]):
+        row = pulls.first_rows[run]
+        pulled = row % slots
+        if pulls.weights.shape[1] == 1:
+            shift = field.forces[row] * pulls.weights[run, 0] * step
+            own += field.precisions[pulled] * shift * (shift - 2 * field.residuals[k, pulled])
+            field.residuals[k, pulled] -= shift
+            continue
+        pull = load(field.forces, row) * load(pulls.weights, run * WIDTH) * step
+        before = load(field.residuals, k * slots + pulled)
+        store(field.residuals, k * slots + pulled, before - pull)
+        change += load(field.precisions, pulled) * pull * (pull - before - before)
+    return -0.5 * (own + total(change))
 
 
 @subroutine

@@ -7,14 +7,12 @@ import numpy as np
 from hemicycle.engine.compilation import compiled, subroutine
 from hemicycle.engine.dyads import Point
 from hemicycle.engine.kernel import part_mass
-from hemicycle.engine.lanes import WIDTH, load, spread, store, total
-from hemicycle.models.clsna.dynamics import Dynamics, Field, Target, empty_field, fill_field
+from hemicycle.models.clsna.dynamics import Dynamics, Field, Target, displace, empty_field, fill_field
 from hemicycle.models.latent.likelihood import empty_point, fill_point
-from hemicycle.models.latent.turns import Stars, draw_mirrors, reflect, tally
+from hemicycle.models.latent.turns import Stars, draw_mirrors, early_share, reflect, tally
 
 _SINGLE_TRIES = 2  # for each period of a node's path
 _RUN_TRIES = 6
-_MARGIN = 6.0
 _RADIUS_SD = 0.1  # of the log of the factor by which a single position moves in or out
 
 
@@ -29,27 +27,6 @@ class _Path(NamedTuple):
 
 
 @subroutine
-def _displace(dynamics: Dynamics, field: Field, slot: int, k: int, step: float) -> float:
-    """Update the residuals for a step of one coordinate; return the change in the log prior."""
-    pulls, slots, change = dynamics.pulls, len(field.precisions), spread(0.0)
-    own = field.precisions[slot] * step * (2 * field.residuals[k, slot] + step)
-    field.residuals[k, slot] += step
-    for run in range(pulls.starts[slot], pulls.starts[slot + 1]):
-        row = pulls.first_rows[run]
-        pulled = row % slots
-        if pulls.weights.shape[1] == 1:
-            shift = field.forces[row] * pulls.weights[run, 0] * step
-            own += field.precisions[pulled] * shift * (shift - 2 * field.residuals[k, pulled])
-            field.residuals[k, pulled] -= shift
-            continue
-        pull = load(field.forces, row) * load(pulls.weights, run * WIDTH) * step
-        before = load(field.residuals, k * slots + pulled)
-        store(field.residuals, k * slots + pulled, before - pull)
-        change += load(field.precisions, pulled) * pull * (pull - before - before)
-    return -0.5 * (own + total(change))
-
-
-@subroutine
 def _displace_run(
     dynamics: Dynamics, field: Field, path: _Path, first: int, stop: int, sign: float
 ) -> float:
@@ -57,7 +34,7 @@ def _displace_run(
     for t in range(first, stop):
         for k in range(len(field.residuals)):
             step = sign * (path.places[1, t, k] - path.places[0, t, k])
-            change += _displace(dynamics, field, path.slots[t], k, step)
+            change += displace(dynamics, field, path.slots[t], k, step)
     return change
 
 
@@ -89,9 +66,7 @@ def _attempt(
             positions[k, slot] = places[1, t, k]
         path.masses[1, t] = part_mass(stars.dyads, point, slot)
         change += target.likelihood.weight * (path.masses[1, t] - path.masses[0, t])
-    # Delayed acceptance: the prior touches every neighbour, so first see whether the ties rule the
-    # proposal out. Only the part of their verdict beyond a margin is spent on that.
-    early = np.sign(change) * max(abs(change) - _MARGIN, 0.0)
+    early = early_share(change)
     accepted = early > -rng.standard_exponential()
     if accepted:
         change += _displace_run(target.dynamics, field, path, first, stop, 1.0) - early

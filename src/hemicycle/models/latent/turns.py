@@ -16,6 +16,7 @@ from hemicycle.engine.nearby import ShiftedStars
 from hemicycle.models.latent.packing import Slots
 
 _MOST_TURNED = 400
+_MARGIN = 5.0
 
 
 class Stars(NamedTuple):
@@ -44,6 +45,15 @@ def looseness(stars: Stars) -> np.ndarray:
 def centrality(network: Network) -> np.ndarray:
     """(period, node) degrees, and a little more so that an empty period has a centre too."""
     return np.array([np.diff((abs(ties) + abs(ties.T)).indptr) for ties in network.ties]) + 0.01
+
+
+@subroutine
+def early_share(change: float) -> float:
+    """For delayed acceptance: the part of the ties' verdict that is tested before the prior's.
+
+    The prior touches every neighbour, so it pays first to see whether the ties rule a move out.
+    """
+    return np.sign(change) * max(abs(change) - _MARGIN, 0.0)
 
 
 @subroutine

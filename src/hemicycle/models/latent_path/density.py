@@ -42,8 +42,14 @@ def _place(design: Design, state: np.ndarray, positions: np.ndarray, slot: int) 
 
 @compiled
 def fill_positions(design: Design, state: np.ndarray, positions: np.ndarray) -> None:
-    for slot in range(positions.shape[1]):
-        _place(design, state, positions, slot)
+    dimensions, slots = positions.shape
+    positions.fill(0.0)
+    for term in range(len(design.basis)):
+        for k in range(dimensions):
+            first = (term * dimensions + k) * design.nodes
+            coefficients, basis, axis = state[first:], design.basis[term], positions[k]
+            for slot in range(slots):
+                axis[slot] += basis[slot] * coefficients[design.owner[slot]]
 
 
 @subroutine
@@ -61,9 +67,9 @@ def _log_density(
     for term in range(len(design.basis)):
         for k in range(dimensions):
             first = (term * dimensions + k) * design.nodes
+            pulls, basis, axis = gradient[first:], design.basis[term], slope.positions[k]
             for slot in range(slots):
-                pull = likelihood.weight * design.basis[term, slot] * slope.positions[k, slot]
-                gradient[first + design.owner[slot]] += pull
+                pulls[design.owner[slot]] += likelihood.weight * basis[slot] * axis[slot]
     return density
 
 

@@ -1,7 +1,5 @@
 """The latent path model bound to a network: what the sampler needs of it."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +13,7 @@ from hemicycle.models.latent.moves import rescale, shared_moves
 from hemicycle.models.latent.packing import assign_slots, structural_order
 from hemicycle.models.latent.parameters import half_t
 from hemicycle.models.latent.posterior import SCALE_WIDTH, LatentPosterior
-from hemicycle.models.latent_path.clusters import Clusters
+from hemicycle.models.latent_path.clusters import clusters_of, reflect_clusters
 from hemicycle.models.latent_path.coherence import coherence, party_of
 from hemicycle.models.latent_path.density import (
     Design,
@@ -29,7 +27,7 @@ if TYPE_CHECKING:
     from hemicycle.models.latent_path.model import LatentPath
 
 PATH_WIDTH = 2.5  # of the half-t prior on how far paths reach
-_CLUSTER_TRIES = 8
+_CLUSTER_TRIES = 60
 
 
 class PathPosterior(LatentPosterior):
@@ -59,7 +57,7 @@ class PathPosterior(LatentPosterior):
             np.full((len(network.periods), 1), alpha_at), previous, self.basis.terms, scale_at
         )
 
-        self.clusters = Clusters(network, self.order) if (~network.is_actor).sum() > 1 else None
+        self.clusters = clusters_of(network, self.order) if (~network.is_actor).sum() > 1 else None
         self.party = party_of(network)
         sizes = [np.bincount(row[row >= 0], minlength=1) for row in self.party]
         self._rivalled = np.flatnonzero([s.max() > 1 and np.count_nonzero(s) > 1 for s in sizes])
@@ -142,13 +140,11 @@ class PathPosterior(LatentPosterior):
         shared_moves(self, state, rng)
         turn_paths(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
         self._shift_together(state, rng)
-        if clusters := self.clusters:
-            self._metropolis(state, lambda paths: clusters.reflect(paths, rng), _CLUSTER_TRIES, rng)
+        if self.clusters:
+            reflect_clusters(self.target, self.clusters, _CLUSTER_TRIES, state, rng)
         if self.basis.terms > 1:
             rescale(self, state, *self.shrunk[1], rng)
-            self._metropolis(
-                state, partial(self._spin, np.exp(state[self.shrunk[1][2]]), rng), 1, rng
-            )
+            self._spin(state, rng)
         return structure
 
     def _shift_together(self, state: np.ndarray, rng: np.random.Generator) -> None:
@@ -165,28 +161,15 @@ class PathPosterior(LatentPosterior):
             )
             paths += direction[:, None] * shift[:, None]
 
-    def _spin(self, path_sd: float, rng: np.random.Generator, paths: np.ndarray) -> None:
-        """Propose a slow turning of the whole map, which changes distances only a little."""
-        centres = self.basis.centres[self.order]
+    def _spin(self, state: np.ndarray, rng: np.random.Generator) -> None:
+        """Try a slow turning of the whole map, which changes distances only a little."""
+        proposal, centres = state.copy(), self.basis.centres[self.order]
+        paths, path_sd = self._paths(proposal), np.exp(state[self.shrunk[1][2]])
         fixed = paths[0] - np.einsum("kdn,nk->dn", paths, centres)  # this move leaves it alone
         twist, term = rng.standard_normal((len(fixed), len(fixed))), rng.integers(1, len(paths))
         step = 2 * 4 ** -rng.random() * path_sd / np.linalg.norm(fixed) * (twist - twist.T) @ fixed
         paths[term] += step
         paths[0] += step * centres[:, term]
-
-    def _metropolis(
-        self,
-        state: np.ndarray,
-        propose: Callable[[np.ndarray], None],
-        tries: int,
-        rng: np.random.Generator,
-    ) -> None:
-        """Try a symmetric proposal, which changes the paths that it is given."""
-        current = evaluate(self, state).log_density
-        for _ in range(tries):
-            proposal = state.copy()
-            propose(self._paths(proposal))
-            if (
-                proposed := evaluate(self, proposal).log_density
-            ) - current > -rng.standard_exponential():
-                state[:], current = proposal, proposed
+        change = evaluate(self, proposal).log_density - evaluate(self, state).log_density
+        if change > -rng.standard_exponential():
+            state[:] = proposal
