@@ -61,7 +61,10 @@ def measure_noise(
         plain = np.maximum(unshared, wander)
         dispersion = estimate_dispersion(rows, plain, spike, rank, int(repeats.sum()))
     # What one layer alone shows is taken for structure only so far as the noise is plain.
-    narrowing = np.minimum(beyond_own / unshared, 1) ** (1 / max(dispersion, 1) ** 4)
+    plainness = 1 / max(dispersion, 1) ** 4
+    narrowing = np.minimum(beyond_own / unshared, 1) ** plainness
+    # Otherwise any of it may be cliques: one round-up article stands well clear of the spectrum.
+    cliques = cliques**plainness * spike ** (1 - plainness)
     # Where ties last, a clique that appears is a lasting change and not a passing event.
     cliques = cliques * min(dispersion, 2) * (1 - np.median(persistence)) ** 2
     variance, least = dispersion * unshared * narrowing, np.max([cliques, hubs, wander], axis=0)
