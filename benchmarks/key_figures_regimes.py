@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from regimes import found_breaks
 from scipy import sparse
 
 import hemicycle as hc
@@ -34,21 +35,17 @@ NAMES = [
 ]
 
 
-def designs(figures):
-    model = hc.HMTM(persistence=False)
-    return {
-        "default": RegimeSearch(model=model, core=40, fractional=True, shuffles=19),
-        "all figures, whole counts, no shuffles": RegimeSearch(
-            model=model, core=figures, fractional=False, shuffles=0
-        ),
-    }
-
-
-def breaks(search, counts, names, coverage, outlets):
-    network = cooccurrence.network_of(sparse.csr_array(counts), names, coverage, {})
+def guarded_breaks(counts, names, coverage, outlets):
+    search = RegimeSearch(model=hc.HMTM(persistence=False), core=40, fractional=True, shuffles=19)
+    network = cooccurrence.network_of(counts, names, coverage, {})
     options = {"seed": 1, "executor": None, "progress": silent}
-    fit = search.run(network, sparse.csr_array(counts), coverage.period_of, outlets, **options).fit
+    fit = search.run(network, counts, coverage.period_of, outlets, **options).fit
     return fit.breaks().query("selected")["time"].tolist()
+
+
+def plain_breaks(counts, names, coverage, _outlets):
+    network = cooccurrence.network_of(counts, names, coverage, {})
+    return coverage.labels[found_breaks(network) - 1].tolist()
 
 
 def real_news(trials):
@@ -59,21 +56,22 @@ def real_news(trials):
     mentions = ListRecogniser().find(articles.headed_texts())
     counts = cooccurrence.mention_counts(
         mentions.assign(person=resolve(mentions)), names, len(articles)
-    )
-    counts, real, outlets = (
-        counts.toarray(),
-        cover(articles.index["date"], "week"),
-        articles.index["outlet"],
-    )
+    ).toarray()
+    real, outlets = cover(articles.index["date"], "week"), articles.index["outlet"]
+    designs = {
+        "key-figures": (guarded_breaks, range(1000, 1000 + trials)),
+        "regimes, on network.nc": (plain_breaks, range(5000, 5000 + 4 * trials)),
+    }
     rows = []
-    for trial in range(trials):
-        rng = np.random.default_rng(1000 + trial)
-        coverage = Coverage(real.periods, shuffle_within(real.period_of, outlets, rng), [])
-        later = coverage.period_of >= real.labels.tolist().index(PLANTED)
-        changed = counts.copy()
-        changed[later, :40] = counts[later][:, rng.permutation(40)]
-        for design, search in designs(len(names)).items():
-            false, found = (breaks(search, x, names, coverage, outlets) for x in (counts, changed))
+    for design, (breaks, seeds) in designs.items():
+        for rng in map(np.random.default_rng, seeds):
+            coverage = Coverage(real.periods, shuffle_within(real.period_of, outlets, rng), [])
+            later = coverage.period_of >= real.labels.tolist().index(PLANTED)
+            changed = counts.copy()
+            changed[later, :40] = counts[later][:, rng.permutation(40)]
+            false, found = (
+                breaks(sparse.csr_array(x), names, coverage, outlets) for x in (counts, changed)
+            )
             rows.append((design, bool(false), PLANTED in found, found == [PLANTED]))
     return rows
 
@@ -89,7 +87,7 @@ def simulated_news(trials):
         results = (hc.key_figures(hc.read_articles(news), seed=1) for news in corpora)
         false, found = (r.breaks().query("selected")["time"].tolist() for r in results)
         rows.append(
-            ("default, simulated articles", bool(false), "2031-W07" in found, found == ["2031-W07"])
+            ("key-figures, simulated", bool(false), "2031-W07" in found, found == ["2031-W07"])
         )
     return rows
 
@@ -97,7 +95,7 @@ def simulated_news(trials):
 def main(trials=20):
     rows = real_news(trials) + simulated_news(trials)
     table = pd.DataFrame(rows, columns=["design", "false_break", "planted_found", "and_no_other"])
-    print(f"Of {trials} trials:\n{table.groupby('design', sort=False).sum().to_string()}")
+    print(table.assign(trials=1).groupby("design", sort=False).sum().to_string())
 
 
 if __name__ == "__main__":

@@ -101,6 +101,7 @@ STUDIES: dict[str, tuple[int, dict[str, Maker]]] = {
             "merge-split, one-period regime, 90 nodes": _case(
                 "merge-split", breaks_at=[12, 13], nodes=90
             ),
+            "news, 20 articles a period": partial(simulate_news, articles=20, breaks=True),
         },
     ),
 }
@@ -111,8 +112,7 @@ def found_breaks(network: Network) -> np.ndarray:
     with workers() as pool:
         fitting = Fitting(HMTM(), network, pool, silent)
         partitions = fitting.search()
-    best = partitions.best[partitions.count_probabilities().argmax()]
-    return fitting.period_of_step[list(best)] + 1
+    return np.array(fitting.starts(partitions, partitions.likeliest), int) + 1
 
 
 def study(name: str) -> pd.DataFrame:

@@ -10,7 +10,6 @@ from hemicycle.cli.options import (
     DEFAULT_OUTPUT,
     DEFAULT_SAMPLING,
     MODEL,
-    PREPARATION,
     Breaks,
     BreaksAt,
     Inputs,
@@ -42,9 +41,6 @@ def regimes(
     dispersion: Annotated[float | None, _MODEL] = None,
     jitter: Annotated[float, _MODEL] = 0.1,
     no_persistence: Annotated[bool, _MODEL] = False,
-    symmetrize: Annotated[
-        Literal["max", "min", "sum", "mean"] | None, Parameter(group=PREPARATION)
-    ] = None,
     preparation: PreparationOptions = DEFAULT_PREPARATION,
     seed: Seed = None,
     sampling: Sampling = DEFAULT_SAMPLING,
@@ -77,8 +73,6 @@ def regimes(
         in data with little noise, such as party rosters.
     no_persistence
         Take each period's ties as new, as the paper does.
-    symmetrize
-        How the two directions of a directed tie combine.
     """
 
     def fit(progress: Progress, checkpoint: Path) -> "HMTMResult":
@@ -98,8 +92,6 @@ def regimes(
             persistence=not no_persistence,
         )
         network = prepare(inputs, preparation)
-        if symmetrize:
-            network = network.symmetrize(symmetrize)
         options = {"progress": progress, "checkpoint": checkpoint, **sampling.arguments()}
         return model.fit(network, seed=seed, **options)
 

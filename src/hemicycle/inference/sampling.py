@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from numbers import Integral
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -13,8 +12,8 @@ import numpy as np
 from hemicycle.engine.chain import Chain, Draws, advance, begin
 from hemicycle.engine.compilation import announcing_compilation
 from hemicycle.engine.posterior import Posterior
-from hemicycle.errors import ModelError
 from hemicycle.inference.diagnostics import falls_short, mixing
+from hemicycle.inference.settings import whole_number
 from hemicycle.progress import Progress, Step, silent
 from hemicycle.tasks import random_stream, workers
 
@@ -35,12 +34,8 @@ class Plan:
 
     def __post_init__(self) -> None:
         for name, least in {"chains": 1, "warmup": 20, "draws": 10, "max_draws": 10}.items():
-            value = getattr(self, name)
-            if value is None and name == "draws":
-                continue
-            if not isinstance(value, Integral) or value < least:
-                raise ModelError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-            object.__setattr__(self, name, int(value))
+            if (value := getattr(self, name)) is not None or name != "draws":
+                object.__setattr__(self, name, whole_number(name, value, least))
 
     def stops(self) -> Iterator[int]:
         """The numbers of draws at which sampling may end."""

@@ -16,14 +16,16 @@ from hemicycle.data.articles import Articles
 from hemicycle.data.provenance import extended
 from hemicycle.data.wording import counted, with_near_matches
 from hemicycle.errors import InputError
+from hemicycle.inference.stored_tables import table_groups
 from hemicycle.io.names import AliasSource, NameSource, read_name_aliases, read_names
 from hemicycle.models.hmtm.model import HMTM
 from hemicycle.models.key_figures import cooccurrence
+from hemicycle.models.key_figures.centrality import centrality
 from hemicycle.models.key_figures.coverage import STRAY, Coverage, cover
 from hemicycle.models.key_figures.leaders import leaders
 from hemicycle.models.key_figures.people import Selection, alias_table, people_table
 from hemicycle.models.key_figures.regimes import RegimeSearch
-from hemicycle.models.key_figures.result import KeyFiguresResult, stored_tables
+from hemicycle.models.key_figures.result import KeyFiguresResult
 from hemicycle.progress import Progress, Step, silent
 from hemicycle.tasks import resolve_seed
 from hemicycle.text.aliases import BY_ARTICLE, NOBODY
@@ -161,7 +163,7 @@ def key_figures(
         network = cooccurrence.network_of(counts, names, coverage, provenance)
         period_of, outlets = coverage.period_of, articles.index["outlet"]
         groups["network"] = network.to_datatree()
-        tables["centrality"] = cooccurrence.centrality(network, counts, period_of)
+        tables["centrality"] = centrality(network, counts, period_of)
         regimes = search.run(
             network, counts, period_of, outlets, seed=seed, executor=executor, progress=progress
         )
@@ -176,7 +178,7 @@ def key_figures(
             tables |= leaders(counts, names, regime_of, articles.index)
     record["cpu_seconds"] = time.process_time() - began
     root = xr.Dataset(attrs={"run": json.dumps(record)})
-    return KeyFiguresResult(xr.DataTree.from_dict({"/": root, **stored_tables(tables), **groups}))
+    return KeyFiguresResult(xr.DataTree.from_dict({"/": root, **table_groups(tables), **groups}))
 
 
 def _recogniser(

@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.special import logsumexp
 
 from hemicycle.models.hmtm.criteria import pointwise_totals
-from hemicycle.models.hmtm.gibbs import Priors, Regime, State, advance, last
+from hemicycle.models.hmtm.gibbs import Priors, Regime, State, advance
 from hemicycle.models.hmtm.layers import Stack
 
 NODES, LAYERS, RANK = 4, 3, 2
@@ -54,7 +54,8 @@ def largest_z(freedom, priors=PRIORS, power=1.0, replicates=3000):
     for _ in range(replicates):
         state = from_prior(rng, freedom)
         data = rng.normal(*mean_and_sd(state))
-        after = last(advance(regime_of(data, power, freedom), priors, state, 8, rng))
+        draws = advance(regime_of(data, power, freedom), priors, state, 8, rng)
+        after = State(*(array[-1] for array in draws))
         changes.append(features(after, data) - features(state, data))
     errors = np.std(changes, axis=0) / replicates**0.5
     return np.max(np.abs(np.mean(changes, axis=0))[errors > 0] / errors[errors > 0])

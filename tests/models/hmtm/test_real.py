@@ -14,8 +14,7 @@ def test_korean_breaks_fall_at_mass_switches_and_not_at_a_renaming(real_data):
     with workers() as pool:
         fitting = Fitting(HMTM(), network, pool, silent)
         partitions = fitting.search()
-    steps = partitions.best[partitions.count_probabilities().argmax()]
-    months = [fitting.labels[fitting.period_of_step[step]] for step in steps]
+    months = [fitting.labels[t] for t in fitting.starts(partitions, partitions.likeliest)]
     # Those who left in February 2007 shared a party with those who stayed for part of that month.
     assert months[:4] == ["2007-03", "2007-06", "2007-07", "2007-08"]
     assert len(months) <= 6

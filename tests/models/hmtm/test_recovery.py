@@ -87,3 +87,20 @@ def test_a_break_in_an_empty_stretch_is_dated_where_ties_resume():
     network = simulate_regimes("reshuffle", periods=12, breaks_at=[6], seed=1).network
     ties = [layer * (period not in (0, 5, 6)) for period, layer in enumerate(network.ties)]
     assert selected(replace(network, ties=tuple(ties))) == ("8",)
+
+
+def news_with_a_round_up(seed):
+    """Each article ties all whom it names. Nothing changes, but one of them names 25 people."""
+    rng, ties = np.random.default_rng(seed), []
+    fame = rng.lognormal(0, 1, 100)
+    for period in range(10):
+        named = rng.random((80, 100)) < fame / fame.sum() * rng.lognormal(0.7, 0.7, (80, 1))
+        if period == 5:
+            named[0] = rng.permutation(100) < 25
+        counts = named.T.astype(float) @ named
+        ties.append(sparse.csr_array(counts * (1 - np.eye(100))))
+    return Network(nodes=range(100), periods=range(1, 11), ties=tuple(ties))
+
+
+def test_a_round_up_article_is_no_regime():
+    assert selected(news_with_a_round_up(0)) == ()

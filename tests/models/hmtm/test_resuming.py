@@ -10,7 +10,7 @@ import xarray as xr
 
 import hemicycle as hc
 from hemicycle.inference import checkpoints, sampling
-from hemicycle.models.hmtm import fitting
+from hemicycle.models.hmtm import breaks
 from hemicycle.models.hmtm.scoring import Scorer
 
 PLAN = {"seed": 2, "chains": 2, "warmup": 20, "draws": 230}
@@ -33,7 +33,7 @@ def assert_same(one, other):
 
 def forbid_searching(monkeypatch):
     monkeypatch.setattr(Scorer, "scores", lambda *_: pytest.fail("A segment was scored again."))
-    monkeypatch.setattr(fitting, "assess", lambda *_: pytest.fail("WAIC was computed again."))
+    monkeypatch.setattr(breaks, "assess", lambda *_: pytest.fail("WAIC was computed again."))
 
 
 def test_a_fit_killed_at_random_moments_resumes_to_the_same_result(network, whole, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 
 from hemicycle.models.key_figures.calibration import shuffle_within
-from hemicycle.models.key_figures.cooccurrence import betweenness
+from hemicycle.models.key_figures.centrality import betweenness
 from hemicycle.models.key_figures.coverage import STRAY, cover, thin_periods
 
 

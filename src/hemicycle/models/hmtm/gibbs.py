@@ -74,10 +74,6 @@ def advance(
     return draws
 
 
-def last(draws: State) -> State:
-    return State(*(array[-1] for array in draws))
-
-
 @compiled
 def _iterate(
     regime: Regime, priors: Priors, state: State, draws: State, rng: np.random.Generator

@@ -18,9 +18,12 @@ from hemicycle.engine.compilation import announcing_compilation
 from hemicycle.errors import ModelError
 from hemicycle.inference.checkpoints import Checkpoint
 from hemicycle.inference.sampling import Plan
+from hemicycle.inference.settings import one_of, require_network, whole_number
+from hemicycle.models.hmtm.breaks import find_breaks
 from hemicycle.models.hmtm.chains import GibbsChain
 from hemicycle.models.hmtm.fitting import Fitting
 from hemicycle.models.hmtm.layers import CORRECTIONS
+from hemicycle.models.hmtm.maps import draw_maps
 from hemicycle.progress import Progress, silent
 from hemicycle.tasks import workers
 
@@ -85,16 +88,11 @@ class HMTM:
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
-                raise ModelError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+            self._set(name, one_of(name, getattr(self, name), choices))
         for name, least, word in ("breaks", 0, "auto"), ("rank", 1, ""), ("blocks", 1, None):
-            if (value := getattr(self, name)) != word:
-                if not str(value).isdecimal() or int(value) < least:
-                    other = " or 'auto'" * (name == "breaks")
-                    raise ModelError(
-                        f"{name} must be a whole number from {least}{other}, not {value!r}."
-                    )
-                self._set(name, int(value))
+            if (value := getattr(self, name)) != word or name == "rank":
+                number = int(value) if str(value).isdecimal() else value
+                self._set(name, whole_number(name, number, least, repr(word) if word else ""))
         if self.stay is not None:
             self._set("stay", tuple(map(float, self.stay)))
             if len(self.stay) != 2 or not all(0 < value < float("inf") for value in self.stay):
@@ -145,8 +143,8 @@ class HMTM:
         kept = Checkpoint(checkpoint, self, network, plan, seed, GibbsChain)
         with announcing_compilation(progress), workers(executor) as pool:
             fitting = Fitting(self, network, pool, progress)
-            groups = fitting.find_breaks(kept)
-            groups |= fitting.draw_maps(groups["periods"]["regime_of"].values, plan, kept)
+            groups = find_breaks(fitting, kept)
+            groups |= draw_maps(fitting, groups["periods"]["regime_of"].values, plan, kept)
         record = {
             "version": __version__,
             "model": type(self).__name__,
@@ -166,11 +164,7 @@ class HMTM:
         )
 
     def _check(self, network: Network) -> None:
-        if not isinstance(network, Network):
-            raise ModelError(
-                f"fit needs a Network, not a {type(network).__name__}. Read one with read_edges, "
-                "read_matrices, read_events or read_memberships."
-            )
+        require_network(network)
         if network.bipartite:
             raise ModelError(
                 "HMTM needs ties among actors, and these join actors to items. Add --project "

@@ -19,6 +19,11 @@ class Partitions(NamedTuple):
     best: list[tuple[int, ...]]  # the steps that begin a new regime
     places: list[np.ndarray]  # (k, step): where the first, second... break falls
 
+    @property
+    def likeliest(self) -> int:
+        """The most probable number of breaks."""
+        return int(self.count_probabilities().argmax())
+
     def count_probabilities(self) -> np.ndarray:
         weights = self.log_marginal + np.log(BREAK_ODDS) * np.arange(len(self.best))
         return np.exp(weights - np.logaddexp.reduce(weights))

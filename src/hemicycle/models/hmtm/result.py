@@ -22,8 +22,10 @@ from hemicycle.inference.sampled import SampledResult
 from hemicycle.models.hmtm.blocks import NO_BLOCK
 from hemicycle.models.hmtm.chains import GibbsChain
 from hemicycle.models.hmtm.finding import finding
-from hemicycle.models.hmtm.fitting import LEAST_EVIDENCE, Fitting
+from hemicycle.models.hmtm.fitting import Fitting
+from hemicycle.models.hmtm.maps import draw_maps
 from hemicycle.models.hmtm.model import HMTM
+from hemicycle.models.hmtm.scoring import LEAST_EVIDENCE
 from hemicycle.progress import Progress, silent
 from hemicycle.tasks import workers
 
@@ -209,7 +211,7 @@ class HMTMResult(SampledResult):
         kept = Checkpoint(None, model, network, plan, seed)
         kept.run = run_from_dataset(self.tree["sampler"].to_dataset(), GibbsChain)
         with announcing_compilation(progress), workers(executor) as pool:
-            groups = Fitting(model, network, pool, progress).draw_maps(self._regime_of, plan, kept)
+            groups = draw_maps(Fitting(model, network, pool, progress), self._regime_of, plan, kept)
         record |= {"sampling": asdict(plan), "draws": plan.draws}
         record["sampling_cpu_seconds"] += kept.cpu_seconds
         record.pop("command", None)  # it would give the shorter fit

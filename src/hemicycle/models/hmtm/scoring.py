@@ -9,6 +9,7 @@ from hemicycle.models.hmtm.noise import Series
 
 Segment = tuple[int, int]
 
+LEAST_EVIDENCE = 3.0  # the log Bayes factor from which a regime is said to have structure
 AMPLITUDE_SD = 0.3
 _SLOWEST_TURNOVER = 0.1
 _LEAST_LOADING = 0.01  # in the amplitude's SD, which must not vanish

@@ -40,7 +40,8 @@ class Calibration:
     def dispersion(self, shuffles: int, progress: Progress) -> float:
         """The least, from the measured one up, at which shuffling adds no break."""
         dispersion = self._fitting(self.network, None).series.dispersion
-        kept, tested = np.empty(0, int), set()
+        kept: list[int] = []
+        tested = set()
         while (breaks := tuple(kept)) not in tested:
             tested.add(breaks)
             regime_of = np.searchsorted(kept, self.period_of, "right")
@@ -63,15 +64,14 @@ class Calibration:
         free = replace(self.model, breaks="auto", breaks_at=(), dispersion=dispersion)
         return Fitting(free, network, self.pool, silent)
 
-    def _partitions(self, network: Network, dispersion: float) -> list[np.ndarray]:
+    def _partitions(self, network: Network, dispersion: float) -> list[list[int]]:
         """The periods that begin a regime, for no breaks, one, and so on to the likeliest."""
         try:
             fitting = self._fitting(network, dispersion)
         except ModelError:
-            return [np.empty(0, int)]  # the shuffle left fewer than two periods with ties
+            return [[]]  # the shuffle left fewer than two periods with ties
         partitions = fitting.search()
-        likeliest = int(partitions.count_probabilities().argmax())
-        return [fitting.period_of_step[list(steps)] for steps in partitions.best[: likeliest + 1]]
+        return [fitting.starts(partitions, count) for count in range(partitions.likeliest + 1)]
 
 
 def shuffle_within(

@@ -1,29 +1,15 @@
 """The key figures of a corpus, their network and its regimes."""
 
-import json
-from collections.abc import Mapping
 from functools import cached_property
 
 import pandas as pd
-import xarray as xr
 
 from hemicycle.data.network import Network
 from hemicycle.errors import ModelError
 from hemicycle.inference.result import Result
+from hemicycle.inference.stored_tables import stored_table, table_names
 from hemicycle.models.hmtm.result import HMTMResult
 from hemicycle.models.key_figures.finding import finding
-
-
-def stored_tables(tables: Mapping[str, pd.DataFrame]) -> dict[str, xr.Dataset]:
-    """Tables as the groups of a result's tree."""
-    return {
-        f"tables/{name}": xr.Dataset(
-            # NetCDF cannot hold text with no rows, so the columns are described apart.
-            {column: ("row", table[column].to_numpy()) for column in table if len(table)},
-            attrs={"columns": json.dumps(table.dtypes.astype(str).to_dict())},
-        )
-        for name, table in tables.items()
-    }
 
 
 class KeyFiguresResult(Result):
@@ -126,17 +112,10 @@ class KeyFiguresResult(Result):
             tables["regime_periods"] = tables.pop("periods")
         if self.has_network:
             tables |= {"edges": self.network.edge_table(), "nodes": self.network.node_table()}
-        made = self.tree.children["tables"].children
-        return (
-            tables
-            | {name: self._table(name) for name in sorted(made)}
-            | {"periods": self.periods()}
-        )
+        made = {name: self._table(name) for name in sorted(table_names(self.tree))}
+        return tables | made | {"periods": self.periods()}
 
     def _table(self, name: str) -> pd.DataFrame:
-        group = self.tree.children["tables"].children.get(name)
-        if group is None:
+        if name not in table_names(self.tree):
             raise ModelError(self.run["obstacle"])
-        types = json.loads(group.attrs["columns"])
-        columns = {column: array.values for column, array in group.data_vars.items()}
-        return pd.DataFrame(columns, columns=list(types)).astype(types)
+        return stored_table(self.tree, name)

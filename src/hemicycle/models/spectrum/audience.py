@@ -9,10 +9,10 @@ from scipy import sparse
 
 from hemicycle.data.groups import NOT_GROUPS
 from hemicycle.data.network import Network
-from hemicycle.models.spectrum import partisanship
 from hemicycle.models.spectrum.follower_scaling import scale_followers
 from hemicycle.models.spectrum.from_follows import Following
 from hemicycle.models.spectrum.job import Job
+from hemicycle.models.spectrum.partisanship import measure_partisanship
 from hemicycle.models.spectrum.placement import Placement, axis_suffixes
 from hemicycle.models.spectrum.scaling import small_sample_factor
 
@@ -54,7 +54,7 @@ def describe_audience(
             followers[f"direct_position{suffix}"] = direct[:, axis]
         lengths = np.linalg.norm(direct[:, 0]) * np.linalg.norm(centred[:, 0])
         record["direct_correlation"] = float(direct[:, 0] @ centred[:, 0] / max(lengths, 1e-12))
-    tables["partisanship"], entries = _partisanship(job, accounts.members, matrix, followers)
+    tables["partisanship"], entries = measure_partisanship(job, accounts.members, matrix, followers)
     return tables, record | entries
 
 
@@ -137,28 +137,3 @@ def _drivers(
         table["minority_share_without"] = without
     toward_audience = np.sign(table["pull"].sum()) * table["pull"]
     return table.iloc[np.argsort(-toward_audience, kind="stable")].reset_index(drop=True)
-
-
-def _partisanship(
-    job: Job, accounts: pd.DataFrame, matrix: sparse.csr_array, followers: pd.DataFrame
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Also adds each follower's own values to `followers`."""
-    parties = pd.get_dummies(accounts["group"]).drop(columns=list(NOT_GROUPS), errors="ignore")
-    sizes = parties.sum().to_numpy(int)
-    counts = matrix @ parties.to_numpy(np.float32).astype(float)
-    degrees = counts.sum(axis=1).astype(int)
-    scored = (degrees >= job.model.min_follows) & (len(sizes) > 1)
-    if not scored.any():
-        columns = {"degree": int, "followers": int, "divergence": float, "z": float}
-        return pd.DataFrame(columns=list(columns)).astype(columns), {}
-    divergence = partisanship.divergences(counts[scored], sizes)
-    table = partisanship.by_degree(degrees[scored], divergence, sizes, job.model.null)
-    moments = table.set_index("degree").loc[degrees[scored]]
-    z = (divergence - moments["expected"]) / moments["sd"].where(moments["sd"] > 0)
-    followers["party_degree"] = degrees
-    followers.loc[scored, "divergence"] = divergence
-    followers.loc[scored, "z"] = z.to_numpy()
-    entries: dict[str, Any] = {"party_accounts": int(sizes.sum()), "scored": int(z.count())}
-    if z.count() > 1:
-        entries |= {"mean_z": float(z.mean()), "mean_z_se": float(z.sem())}
-    return table, entries

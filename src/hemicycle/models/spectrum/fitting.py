@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict, replace
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,12 @@ import xarray as xr
 from hemicycle import __version__
 from hemicycle.data.network import Network
 from hemicycle.data.periods import Period
-from hemicycle.data.votes import USUAL_SCORE, Votes
-from hemicycle.data.wording import listed, with_near_matches
+from hemicycle.data.votes import Votes
+from hemicycle.data.wording import listed
 from hemicycle.errors import ModelError
-from hemicycle.models.spectrum.agreement import Agreement, compare, score_table
+from hemicycle.inference.stored_tables import table_groups
 from hemicycle.models.spectrum.audience import describe_audience
+from hemicycle.models.spectrum.comparisons import agreements, outside_scores
 from hemicycle.models.spectrum.finding import trusted
 from hemicycle.models.spectrum.from_follows import place_by_follows
 from hemicycle.models.spectrum.from_votes import place_by_votes
@@ -56,7 +57,7 @@ def fit_tree(
 
     rosters = {"votes": votes.members if votes else None, "follows": follows}
     networks = {basis: network for basis, network in rosters.items() if network is not None}
-    scores = _scores(list(networks.values()), model.against)
+    scores = outside_scores(list(networks.values()), model.against)
     placed: dict[str, Placement] = {}
     tables: dict[str, pd.DataFrame] = {}
     by_period: list[pd.DataFrame] = []
@@ -87,7 +88,7 @@ def fit_tree(
         )
         by_period += later
     spectra = [_with_basis(basis, placement.table()) for basis, placement in placed.items()]
-    compared, notes = _agreements(spectra, scores)
+    compared, notes = agreements(spectra, scores)
     stacked = {
         "spectrum": spectra,
         "spectrum_by_period": by_period,
@@ -110,15 +111,9 @@ def fit_tree(
         "sampling_cpu_seconds": time.process_time() - began,
     }
     data = {"votes": votes, "follows": follows}
-    return xr.DataTree(
-        xr.Dataset(attrs={"run": json.dumps(record)}),
-        {
-            "tables": xr.DataTree(
-                children={name: _stored(table) for name, table in tables.items()}
-            ),
-            **{basis: part.to_datatree() for basis, part in data.items() if part is not None},
-        },
-    )
+    groups = {basis: part.to_datatree() for basis, part in data.items() if part is not None}
+    root = xr.Dataset(attrs={"run": json.dumps(record)})
+    return xr.DataTree.from_dict({"/": root, **table_groups(tables), **groups})
 
 
 def _common_members(votes: Votes, follows: Network) -> frozenset[str]:
@@ -183,42 +178,3 @@ def _stands_alone(own: Placement, pooled: Placement) -> bool:
 def _with_basis(basis: str, table: pd.DataFrame) -> pd.DataFrame:
     table.insert(0, "basis", basis)
     return table
-
-
-def _scores(networks: Sequence[Network], names: Sequence[str]) -> list[pd.DataFrame]:
-    """Outside scores from the nodes tables. One that changes over time is averaged."""
-    found: dict[str, pd.DataFrame] = {}
-    for network in networks:
-        for name, values in network.node_covariates.items():
-            if name in (names or [USUAL_SCORE]) and values.dtype.kind == "f":
-                actors = np.flatnonzero(network.is_actor)
-                means = pd.DataFrame(values[:, actors]).mean().to_numpy()
-                table = score_table(name, [network.nodes[node] for node in actors], means)
-                found[name] = pd.concat([found.get(name), table]).drop_duplicates("node")
-    if missing := [name for name in names if name not in found]:
-        numeric = [k for n in networks for k, v in n.node_covariates.items() if v.dtype.kind == "f"]
-        raise ModelError(
-            f"No nodes table has a numeric column {with_near_matches(missing, numeric)}. "
-            f"Those that --against can take: {listed(dict.fromkeys(numeric))}."
-        )
-    return list(found.values())
-
-
-def _agreements(
-    spectra: list[pd.DataFrame], scores: list[pd.DataFrame]
-) -> tuple[list[Agreement], list[str]]:
-    pairs = [(spectra[0], other) for other in spectra[1:]]
-    pairs += [(spectrum, score) for spectrum in spectra for score in scores]
-    compared, notes = [], []
-    for first, second in pairs:
-        try:
-            compared.append(compare(first, second))
-        except ModelError as error:
-            names = (side["basis"].iloc[0] if len(side) else "a score" for side in (first, second))
-            notes.append(f"No comparison of {' with '.join(names)}. {error}")
-    return compared, notes
-
-
-def _stored(table: pd.DataFrame) -> xr.DataTree:
-    columns: dict[str, Any] = {column: ("row", table[column].to_numpy()) for column in table}
-    return xr.DataTree(xr.Dataset(columns, attrs={"columns": json.dumps(list(table.columns))}))

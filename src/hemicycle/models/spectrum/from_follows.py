@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from hemicycle.data.limits import check_limit
 from hemicycle.data.network import Network
 from hemicycle.data.wording import counted, listed
 from hemicycle.models.spectrum import scaling
 from hemicycle.models.spectrum.job import Job
-from hemicycle.models.spectrum.placement import Placement, member_table
+from hemicycle.models.spectrum.placement import Placement, member_table, separate_sets
 from hemicycle.models.spectrum.structure import structure_in_follows
 from hemicycle.progress import Step
 
@@ -93,10 +92,10 @@ def place_by_follows(
 
 
 def _separate_audiences(shared: np.ndarray, members: pd.DataFrame) -> list[str]:
-    count, part = connected_components(sparse.csr_array(shared), directed=False)
-    if count == 1:
+    first = separate_sets(shared, members)
+    if (count := len(first)) == 1:
         return []
     return [
         f"The accounts fall into {count} sets with no follower in common (those of "
-        f"{listed(members['label'].groupby(part).min(), 3)}). Distances between sets say only that."
+        f"{listed(first, 3)}). Distances between sets say only that."
     ]

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from hemicycle.data.limits import check_limit
 from hemicycle.data.votes import NAY, UNSEATED, YEA, Votes
@@ -16,7 +15,7 @@ from hemicycle.models.spectrum import scaling
 from hemicycle.models.spectrum.ideal_errors import position_draws
 from hemicycle.models.spectrum.ideal_points import fit_ideal_points
 from hemicycle.models.spectrum.job import Job
-from hemicycle.models.spectrum.placement import Placement, member_table
+from hemicycle.models.spectrum.placement import Placement, member_table, separate_sets
 from hemicycle.models.spectrum.structure import structure_in_votes
 from hemicycle.progress import Step
 
@@ -124,9 +123,8 @@ def _least_votes(model: "Spectrum", contested: int) -> int:
 
 def _check_connected(cast: np.ndarray, members: pd.DataFrame) -> None:
     voted = cast.astype(np.float32)
-    count, part = connected_components(sparse.csr_array(voted @ voted.T), directed=False)
-    if count > 1:
-        first = members["label"].groupby(part).min()
+    first = separate_sets(voted @ voted.T, members)
+    if (count := len(first)) > 1:
         raise ModelError(
             f"The members fall into {count} sets that share no vote (those of {listed(first, 3)}), "
             "so they cannot be put on one scale. Choose one chamber or term with --where."

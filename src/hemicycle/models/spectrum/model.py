@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 
 from hemicycle.data.network import Network
 from hemicycle.data.votes import Votes
 from hemicycle.engine.compilation import announcing_compilation
 from hemicycle.errors import ModelError
+from hemicycle.inference.settings import one_of, whole_number
 from hemicycle.models.spectrum.fitting import fit_tree
 from hemicycle.models.spectrum.result import SpectrumResult
 from hemicycle.progress import Progress, silent
@@ -93,20 +94,12 @@ class Spectrum:
     as_published: bool = False
 
     def __post_init__(self) -> None:
-        settled: dict[str, object] = {}
-        for name, choices in _CHOICES.items():
-            settled[name] = str(getattr(self, name)).replace("-", "_")
-            if settled[name] not in choices:
-                raise ModelError(
-                    f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}."
-                )
+        settled: dict[str, object] = {
+            name: one_of(name, getattr(self, name), choices) for name, choices in _CHOICES.items()
+        }
         for name, least in _LEAST.items():
-            value = getattr(self, name)
-            if value is None and name == "min_votes":
-                continue
-            if not isinstance(value, Integral) or value < least:
-                raise ModelError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-            settled[name] = int(value)
+            if (value := getattr(self, name)) is not None or name != "min_votes":
+                settled[name] = whole_number(name, value, least)
         if not isinstance(self.min_minority, Real) or not 0 <= self.min_minority <= 0.5:
             raise ModelError(f"min_minority is a share from 0 to 0.5, not {self.min_minority!r}.")
         scores = [self.against] if isinstance(self.against, str) else self.against

@@ -1,8 +1,39 @@
 """How one-sided each follower's choices are, against choosing at random."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import gammaln, kl_div, xlog1py, xlogy
+
+from hemicycle.data.groups import NOT_GROUPS
+from hemicycle.models.spectrum.job import Job
+
+
+def measure_partisanship(
+    job: Job, accounts: pd.DataFrame, matrix: sparse.csr_array, followers: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The table by degree, and entries for the record. Adds own values to `followers`."""
+    parties = pd.get_dummies(accounts["group"]).drop(columns=list(NOT_GROUPS), errors="ignore")
+    sizes = parties.sum().to_numpy(int)
+    counts = matrix @ parties.to_numpy(np.float32).astype(float)
+    degrees = counts.sum(axis=1).astype(int)
+    scored = (degrees >= job.model.min_follows) & (len(sizes) > 1)
+    if not scored.any():
+        columns = {"degree": int, "followers": int, "divergence": float, "z": float}
+        return pd.DataFrame(columns=list(columns)).astype(columns), {}
+    divergence = divergences(counts[scored], sizes)
+    table = by_degree(degrees[scored], divergence, sizes, job.model.null)
+    moments = table.set_index("degree").loc[degrees[scored]]
+    z = (divergence - moments["expected"]) / moments["sd"].where(moments["sd"] > 0)
+    followers["party_degree"] = degrees
+    followers.loc[scored, "divergence"] = divergence
+    followers.loc[scored, "z"] = z.to_numpy()
+    entries: dict[str, Any] = {"party_accounts": int(sizes.sum()), "scored": int(z.count())}
+    if z.count() > 1:
+        entries |= {"mean_z": float(z.mean()), "mean_z_se": float(z.sem())}
+    return table, entries
 
 
 def divergences(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:

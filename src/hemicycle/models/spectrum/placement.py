@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from hemicycle.data.groups import encode_groups, group_names, held_longest
 from hemicycle.data.network import Network
@@ -111,3 +113,9 @@ def member_table(network: Network, nodes: np.ndarray, service: np.ndarray) -> pd
         },
         dtype="str",
     )
+
+
+def separate_sets(shared: np.ndarray, members: pd.DataFrame) -> pd.Series:
+    """A label from each set of members who, by these counts, share nothing with the others."""
+    _, part = connected_components(sparse.csr_array(shared), directed=False)
+    return members["label"].groupby(part).min()

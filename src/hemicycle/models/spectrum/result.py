@@ -1,6 +1,5 @@
 """What `Spectrum.fit` returns."""
 
-import json
 from functools import cached_property
 from typing import ClassVar
 
@@ -11,6 +10,7 @@ from hemicycle.data.periods import Period
 from hemicycle.data.votes import Votes
 from hemicycle.errors import ModelError
 from hemicycle.inference.result import Result
+from hemicycle.inference.stored_tables import stored_table, table_names
 from hemicycle.models.spectrum.finding import finding
 
 _NEEDS = {
@@ -59,7 +59,7 @@ class SpectrumResult(Result):
     @property
     def table_names(self) -> list[str]:
         """The tables that this result has."""
-        return list(self.tree.children["tables"].children)
+        return table_names(self.tree)
 
     def table(self, name: str) -> pd.DataFrame:
         """One of `tables()`."""
@@ -68,9 +68,7 @@ class SpectrumResult(Result):
                 f"This result has no table {name!r}, which needs {_NEEDS.get(name, 'follows')}. "
                 f"It has {', '.join(self.table_names)}."
             )
-        stored = self.tree.children["tables"].children[name]
-        columns = {column: stored[column].values for column in json.loads(stored.attrs["columns"])}
-        return pd.DataFrame(columns)
+        return stored_table(self.tree, name)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every answer as a tidy table with no index, by the stem of its file name."""
