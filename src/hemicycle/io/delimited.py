@@ -4,12 +4,11 @@ import codecs
 import csv
 from collections.abc import Collection
 from io import StringIO
-from math import inf
 from typing import NamedTuple
 
+import chardet
 import pyarrow as pa
 import pyarrow.csv
-from charset_normalizer import from_bytes
 
 from hemicycle.errors import InputError
 from hemicycle.io.sheets import HEAD_ROWS, Sheet, header_position, matches, sheet_from_rows
@@ -35,15 +34,15 @@ def as_utf8(content: bytes, origin: str, encoding: str | None) -> tuple[bytes, t
     """The content in UTF-8, and a note if its encoding had to be inferred."""
     notes: tuple[str, ...] = ()
     if encoding is None:
-        fitting = from_bytes(content, threshold=inf, preemptive_behaviour=False)
-        # The library ranks by how much the text is like prose, and a table is not. Among the
-        # encodings that fit, UTF-8 almost never fits by chance.
-        guess = max(fitting, key=lambda fit: "utf_8" in fit.could_be_from_charset, default=None)
-        if guess is None:
+        # All of it, since the first accent may be in the last row.
+        encoding = chardet.detect(
+            content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1
+        )["encoding"]
+        if encoding is None:
             raise InputError(
-                f"{origin} is not a table in a known format. If it is, give --encoding."
+                f"{origin} is in no known format or encoding. If it is text, give --encoding."
             )
-        encoding = guess.encoding
+        encoding = codecs.lookup(encoding).name
         if not encoding.startswith(("ascii", "utf")):
             notes = (f"{origin} was read as {encoding}. If names look wrong, give --encoding.",)
     try:
