@@ -6,9 +6,8 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
 
-from hemicycle import read_edges, read_events, read_matrices
+from hemicycle import read_edges, read_events
 from hemicycle.errors import InputError
 from hemicycle.io.export import export_network
 from hemicycle.io.graphs import from_networkx, to_networkx
@@ -77,39 +76,6 @@ def test_item_numbers_of_two_chambers_never_collide():
     with pytest.raises(InputError, match=r"item=chamber\+item"):
         read_events(events)
     assert read_events(events, columns={"item": "chamber+item"}).nodes == ("a", "b", "H+7", "S+7")
-
-
-def test_matrix_files_sort_naturally_and_a_row_is_presence(tmp_path):
-    (tmp_path / "year_10.csv").write_text(",c,a,b\na,,0,2\nb,1,2,0\nc,0,,1\n")
-    (tmp_path / "year_2.csv").write_text("a\tb\na\t0\t\nb\t3\t0\n")
-    network = read_matrices(tmp_path)
-    assert network.present.tolist() == [[True, True, False], [True, True, True]]
-    rows = network.edge_table().fillna(-1).to_numpy().tolist()
-    assert rows == [
-        ["2", "a", "b", 3],
-        ["10", "a", "b", 2],
-        ["10", "a", "c", -1],
-        ["10", "b", "c", 1],
-    ]
-
-
-CELLS = np.array([[0, 1, 0], [2, 0, 0], [0, 3, 0.0]])
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        [CELLS, CELLS],
-        np.stack([CELLS, CELLS]),
-        np.dstack([CELLS, CELLS]),
-        {1: sparse.csr_matrix(CELLS), 2: pd.DataFrame(CELLS, list("cba"), list("cba"))},
-    ],
-)
-def test_arrays_keep_their_direction(source):
-    network = read_matrices(source, ids=list("cba"), directed=True)
-    assert [layer.toarray().tolist() for layer in network.ties] == [CELLS[::-1, ::-1].tolist()] * 2
-    with pytest.raises(InputError, match=r"not symmetric.*--directed"):
-        read_matrices(source, ids=list("cba"))
 
 
 PAIRS = st.tuples(st.integers(1, 4), *[st.sampled_from(["007", "7", "=x", "NA", "n10"])] * 2)

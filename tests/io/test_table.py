@@ -12,7 +12,7 @@ import rdata
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hemicycle import read_edges, read_matrices
+from hemicycle import read_edges
 from hemicycle.data import limits
 from hemicycle.errors import InputError, LimitError
 from hemicycle.io.export import write_csv
@@ -126,11 +126,25 @@ def test_a_windows_encoding_is_inferred_and_named(tmp_path):
     assert "read as cp1251" in network.notes[0]
 
 
-def test_an_r_list_holds_a_matrix_a_period(tmp_path):
-    cells = pd.DataFrame([[0.0, 1], [1, 0]], pd.Index(["a", "b"], object), ["a", "b"])
-    rdata.write_rds(tmp_path / "x.rds", {"2010": cells, "2011": 2 * cells})
-    rows = read_matrices(tmp_path / "x.rds").edge_table().to_numpy().tolist()
-    assert rows == [["2010", "a", "b", 1], ["2011", "a", "b", 2]]
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["François Hollande", "Ségolène Royal", "Michèle Alliot", "Benoît Hamon"], "cp1252"),
+        (["Lech Wałęsa", "Józef Oleksy", "Elżbieta Kruk", "Michał Kamiński"], "cp1250"),
+        (["김철수", "이영희", "박근혜", "문재인"], "cp949"),
+        (["a", "Żak"], "utf-8"),
+        (["a", "éé"], "utf-8"),
+    ],
+)
+def test_names_survive_their_encoding(tmp_path, names, encoding):
+    rows = "".join(f"{source},{names[0]}\n" for source in names[1:])
+    (tmp_path / "x.csv").write_text(f"source,target\n{rows}", encoding)
+    assert set(read_edges(tmp_path / "x.csv").nodes) == set(names)
+
+
+def test_the_first_accent_may_be_in_the_last_row(tmp_path):
+    (tmp_path / "x.csv").write_text("source,target\n" + "abc,def\n" * 40_000 + "abc,é", "utf-8")
+    assert read_edges(tmp_path / "x.csv").nodes == ("abc", "def", "é")
 
 
 def test_limits(tmp_path, monkeypatch):

@@ -12,6 +12,11 @@ from hemicycle.cli.options import PREPARATION, comma_separated
 from hemicycle.workflows.preparation import Preparation
 
 _KIND = re.compile(r"^(same|difference|sum|sender|receiver):")
+# The options that apply to votes and follows, and the parameter that holds them.
+_OF_CHAMBERS = (
+    "^(preparation|wide|columns|where|aliases|unaffiliated|merge_groups|period|between|encoding"
+    "|decimal|date_order)$"
+)
 _COVARIATES_HELP = (
     "Columns of the nodes table or the edge list, or NAME=FILE for an edge list of values. A "
     "latent model also takes `same:state`, `difference:age`, `sum:`, `sender:` and `receiver:`."
@@ -27,7 +32,14 @@ class PreparationOptions(Preparation):
     covariates: Annotated[tuple[str, ...], Parameter(help=_COVARIATES_HELP)] = ()
 
 
+@Parameter(name="*", group=PREPARATION, show_default=False, parse=_OF_CHAMBERS)
+@dataclass(frozen=True, kw_only=True)
+class ChamberOptions(Preparation):
+    pass
+
+
 DEFAULT_PREPARATION = PreparationOptions()
+DEFAULT_CHAMBER = ChamberOptions()
 
 
 def split_covariates(

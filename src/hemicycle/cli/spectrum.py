@@ -1,5 +1,6 @@
 """`hemicycle spectrum`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -16,8 +17,9 @@ from hemicycle.cli.options import (
     Seed,
     comma_separated,
 )
+from hemicycle.cli.preparation import DEFAULT_CHAMBER, ChamberOptions
 from hemicycle.progress import Progress, Step
-from hemicycle.workflows.preparation import Preparation, assignments, reader_arguments
+from hemicycle.workflows.preparation import assignments, reader_arguments
 
 if TYPE_CHECKING:
     from hemicycle.models.spectrum.result import SpectrumResult
@@ -48,22 +50,15 @@ def spectrum(
     null: Annotated[Literal["hypergeometric", "multinomial"], _MODEL] = "hypergeometric",
     no_follower_scaling: Annotated[bool, _MODEL] = False,
     codes: Annotated[tuple[str, ...], _PREPARING] = (),
-    wide: Annotated[bool, _PREPARING] = False,
-    columns: Annotated[tuple[str, ...], _PREPARING] = (),
-    where: Annotated[tuple[str, ...], _PREPARING] = (),
-    aliases: Annotated[Path | None, _PREPARING] = None,
-    unaffiliated: Annotated[tuple[str, ...], _PREPARING] = (),
-    merge_groups: Annotated[tuple[str, ...], _PREPARING] = (),
-    period: Annotated[str | None, _PREPARING] = None,
-    between: Annotated[str | None, _PREPARING] = None,
-    encoding: Annotated[str | None, _PREPARING] = None,
-    decimal: Annotated[Literal[".", ","] | None, _PREPARING] = None,
-    date_order: Annotated[Literal["dmy", "mdy", "ymd"] | None, _PREPARING] = None,
+    preparation: ChamberOptions = DEFAULT_CHAMBER,
     seed: Seed = None,
     draws: Annotated[int, Parameter(group=SAMPLING)] = 1000,
     output: Output = DEFAULT_OUTPUT,
 ) -> None:
     """Where does everyone stand, by votes or by followers, and do the two agree?
+
+    With --period there is also a spectrum for each period. --aliases can give accounts the ids of
+    their members.
 
     ```
     hemicycle spectrum --votes S111_votes.csv --nodes S111_members.csv
@@ -109,45 +104,10 @@ def spectrum(
         Skip the direct scaling of the followers.
     codes
         The values that mean yea, nay, abstain, absent and unseated, or `voteview`.
-    wide
-        The votes have a row a member and a column a roll call, or the reverse.
-    columns
-        The columns that fill each role, as in node=surname,group=club,item=term+number.
-    where
-        Keep the rows with COLUMN=VALUE, as in chamber=Senate.
-    aliases
-        A table of kind, from, to, which can give accounts their members' ids.
-    unaffiliated
-        A label that means "in no group". Repeat the option for several.
-    merge_groups
-        Groups to join, as in I=D.
-    period
-        Also find a spectrum for each year, quarter, month, or value of this column.
-    between
-        Keep the periods from one to another, as in 2012..2014.
-    encoding
-        The encoding of text files, if the one inferred is wrong.
-    decimal
-        The decimal mark, where the numbers leave it open.
-    date_order
-        The order of day, month and year, where the dates leave it open.
     draws
         Resamples or posterior draws behind each interval.
     """
     scores = comma_separated(",".join(against))
-    preparation = Preparation(
-        wide=wide,
-        columns=columns,
-        where=where,
-        aliases=aliases,
-        unaffiliated=unaffiliated,
-        merge_groups=merge_groups,
-        period=period,
-        covariates=scores,
-        encoding=encoding,
-        decimal=decimal,
-        date_order=date_order,
-    )
 
     def fit(progress: Progress, _: Path) -> "SpectrumResult":
         progress(Step("Reading the data"))
@@ -171,11 +131,10 @@ def spectrum(
             against=scores,
             draws=draws,
         )
-        options = reader_arguments(preparation)
+        options = reader_arguments(replace(preparation, covariates=scores))
         data = read_chamber(votes, follows, nodes=nodes, codes=_codes(codes), **options)
-        if between:
-            first, dots, last = (part.strip() for part in between.partition(".."))
-            data[0] = data[0].between(first or None, (last if dots else first) or None)
+        if preparation.between:
+            data[0] = data[0].between(*preparation.bounds())
         result = model.fit(*data, seed=seed, progress=progress)
         for note in result.notes:
             terminal.aside(note)

@@ -15,7 +15,14 @@ if TYPE_CHECKING:
 
 
 def pair_names(groups: tuple[str, ...]) -> list[str]:
+    """The kinds of pairs: within each group, and last between groups."""
     return [*(f"within {group}" for group in groups), "between groups"] if groups else []
+
+
+def pair_kinds(one: np.ndarray, other: np.ndarray, group_count: int) -> np.ndarray:
+    """Indices into `pair_names`, and one past them where either node has no group."""
+    kinds = np.where(one == other, one, group_count)
+    return np.where((one < 0) | (other < 0), group_count + 1, kinds)
 
 
 def density(network: "Network") -> pd.DataFrame:
@@ -43,8 +50,7 @@ def density(network: "Network") -> pd.DataFrame:
 def _count_by_group(layer: sparse.csr_array, membership: np.ndarray, groups: int) -> np.ndarray:
     """Ordered pairs within each group, and last those between groups."""
     source, target = (membership[end] for end in layer.nonzero())
-    kind = np.where(source == target, source, groups)[(source >= 0) & (target >= 0)]
-    return np.bincount(kind, minlength=groups + 1)
+    return np.bincount(pair_kinds(source, target, groups), minlength=groups + 2)[:-1]
 
 
 def edge_table(network: "Network") -> pd.DataFrame:

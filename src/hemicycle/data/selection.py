@@ -53,8 +53,9 @@ def keep_nodes(
         raise InputError("Say which nodes to keep: a list of ids, or `min_periods`.")
     kept = network.is_actor.copy()
     if nodes is not None:
-        wanted = [tidy(node) for node in ([nodes] if isinstance(nodes, str) else nodes)]
-        if misses := sorted(set(wanted) - set(network.nodes)):
+        known, named = set(network.nodes), [nodes] if isinstance(nodes, str) else nodes
+        wanted = [node if node in known else tidy(node) for node in named]
+        if misses := sorted(set(wanted) - known):
             raise InputError(f"Not in the network: {with_near_matches(misses, network.nodes)}.")
         kept &= pd.Index(network.nodes).isin(wanted)
     served = network.present.sum(axis=0)

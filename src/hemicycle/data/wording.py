@@ -7,6 +7,10 @@ from difflib import get_close_matches
 
 _DIGITS = re.compile(r"([0-9]{1,100})")
 _MOST_COMPARED = 20_000
+_OTHER_SPACES = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+# Joiners spell something in Persian and in emoji, but nothing at an end or beside a Latin letter.
+_IDLE_JOINER = re.compile("[\u200c\u200d](?:(?<![^\x00-\u024f].)|(?![^\x00-\u024f]))")
 
 
 def natural_key(text: str) -> tuple[list, str]:
@@ -22,8 +26,11 @@ def natural_sorted(texts: Iterable[str]) -> list[str]:
 
 
 def tidy(text: object) -> str:
-    """A name as readers keep it: composed Unicode, with no space around it."""
-    return unicodedata.normalize("NFC", str(text)).strip()
+    """A name as readers keep it: composed Unicode, plain spaces, and nothing that is not seen."""
+    visible = str(text)
+    if not visible.isascii():
+        visible = _IDLE_JOINER.sub("", _INVISIBLE.sub("", _OTHER_SPACES.sub(" ", visible)))
+    return unicodedata.normalize("NFC", visible).strip()
 
 
 def folded(text: str) -> str:

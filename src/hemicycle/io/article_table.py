@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -13,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from hemicycle.data.articles import TextStore
+from hemicycle.data.wording import tidy
 from hemicycle.io import article_sources, reposts
 from hemicycle.io.column import MISSING_MARKS
 from hemicycle.io.sheets import Sheet, header_key
@@ -98,25 +98,20 @@ class ArticleReading(Reading):
             at = self._position(role, header)
             if (
                 at >= 0
-                and not self._asked(role)
+                and not self.asked_for(LAYOUT, role)
                 and header_key(header[at]) not in LAYOUT.names_for(role)
             ):
                 self.notes.append(f"Took the {role} from the column {header[at]!r}.")
                 header, columns = [*header, role], [*columns, columns[at]]
         return sheet._replace(header=header, columns=columns)
 
-    def _asked(self, role: str) -> str | None:
-        return self.columns.get(f"{LAYOUT.name}.{role}") or self.columns.get(role)
-
     def _position(self, role: str, header: Sequence[str]) -> int:
         """The column with a role's name, or else the only one like `publication_date`, or -1."""
-        keys, asked = [header_key(name) for name in header], self._asked(role)
-        taken = {header_key(name) for name in self.columns.values()} - {role}
-        usual = [name for name in LAYOUT.names_for(role) if name not in taken]
-        for name in [header_key(asked), *usual] if asked else usual:
-            if name in keys:
-                return keys.index(name)
-        for name in [] if asked else _PARTS_OF_NAMES[role]:
+        if (usual := self.position(LAYOUT, role, header)) is not None:
+            return usual
+        keys = [header_key(name) for name in header]
+        taken = {header_key(name) for name in self.columns.values()}
+        for name in [] if self.asked_for(LAYOUT, role) else _PARTS_OF_NAMES[role]:
             like = [
                 at for at, key in enumerate(keys) if name in key.split("_") and key not in taken
             ]
@@ -127,11 +122,10 @@ class ArticleReading(Reading):
     def _numbers(self, cells: pa.Array | pa.ChunkedArray, heading: str) -> pd.Series:
         numbers = []
         for cell in cells:
-            text = unicodedata.normalize("NFC", cell.as_py())
-            text = text.replace("\r\n", "\n").replace("\0", " ").strip()
+            text = tidy(cell.as_py().replace("\r\n", "\n").replace("\0", " "))
             if len(text) < 8 and text.lower() in MISSING_MARKS:
                 numbers.append("")
-            elif text == heading.strip():  # a repeated header, which the table will skip
+            elif text == tidy(heading):  # a repeated header, which the table will skip
                 numbers.append(heading)
             else:
                 numbers.append(str(len(self.texts)))

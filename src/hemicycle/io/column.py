@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hemicycle.data.wording import tidy
 from hemicycle.errors import InputError
 from hemicycle.io.sheets import FORMULA_START
 
@@ -31,10 +32,10 @@ class Column:
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
         raw = cls(pd.Index(encoded.dictionary, dtype="str"), encoded.indices.to_numpy(), place)
-        texts = raw.values.str.strip().str.replace(f"^'({FORMULA_START})", r"\1", regex=True)
+        texts = raw.values.str.strip()
         if not texts.str.isascii().all():
-            texts = texts.str.strip("\ufeff\u200b").str.normalize("NFC")
-        return raw.with_values(texts)
+            texts = pd.Index([tidy(text) for text in texts.tolist()], dtype="str")
+        return raw.with_values(texts.str.replace(f"^'({FORMULA_START})", r"\1", regex=True))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -54,6 +55,14 @@ class Column:
     def renamed(self, names: Mapping[str, str]) -> "Column":
         """Replace the values that the mapping has."""
         return self.with_values([names.get(v, v) for v in self.values.tolist()]) if names else self
+
+    def mapped_to(self, other: "Column") -> dict[str, str]:
+        """Each value, and what another column holds beside it, which must be one thing."""
+        mapping: dict[str, str] = {}
+        for row, (old, new) in enumerate(zip(self.texts(), other.texts(), strict=True)):
+            if mapping.setdefault(old, new) != new:
+                self.fail(np.array([row]), "{} has another alias in an earlier row.")
+        return mapping
 
     def take(self, rows: np.ndarray) -> "Column":
         """The rows with these indices, and only the values that they hold."""

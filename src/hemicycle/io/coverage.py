@@ -12,6 +12,7 @@ from hemicycle.data.spells import Overlaps, overlaps
 from hemicycle.data.wording import listed
 from hemicycle.errors import InputError
 from hemicycle.io.column import Column
+from hemicycle.io.dates import with_serial_dates
 from hemicycle.io.records import Table
 from hemicycle.io.timeline import WHOLE, period_bounds, read_timeline
 
@@ -123,7 +124,7 @@ def check_forwards(table: Table, start: np.ndarray, end: np.ndarray) -> None:
 def _spell_scale(table: Table, periods: tuple[Period, ...]) -> list[np.ndarray]:
     """Rows' starts and ends, and periods' firsts and lasts, as numbers, labels' ranks or days."""
     roles = [role for role in ("start", "end") if role in table]
-    columns = [table[role].names() for role in roles]
+    columns = [with_serial_dates(table[role]).names() for role in roles]
     given = [text for column in columns for text in column.values[~column.is_missing()]]
     labels = [period.label for period in periods]
     numbers, places = label_numbers(given), label_numbers(labels)

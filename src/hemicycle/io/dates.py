@@ -9,10 +9,10 @@ import numpy as np
 from hemicycle.data.periods import Period, parse_period, period_around
 from hemicycle.io.column import Column
 
-MONTHS = "january february march april may june july august september october november december"
+_MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
     name[:length]: number
-    for number, name in enumerate(MONTHS.split(), 1)
+    for number, name in enumerate(_MONTHS.split(), 1)
     for length in (3, 4, len(name))
 }
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -24,6 +24,11 @@ _WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+"
 _TOKEN = re.compile(r"(\d+)(?:st|nd|rd|th|[년월일年月日])?|([^\W\d_]+)")
 _CENTURY_PIVOT = 69  # as in POSIX: 68 is 2068, and 69 is 1969
 _NO_END = re.compile(r".*\b9999\b.*|present|current|ongoing")
+# A spreadsheet counts days from here. R and Stata count from 1970 and 1960, and have not yet
+# reached 30,000, which in a spreadsheet is 1982.
+_SERIAL_ZERO = np.datetime64("1899-12-30")
+_SERIAL = r"[1-5][0-9]{4}([.,][0-9]+)?"
+_FIRST_SERIAL, _FIRST_SURE_SERIAL = 16_438, 30_000  # the first is 1945
 
 
 def month_number(text: str) -> int | None:
@@ -31,8 +36,20 @@ def month_number(text: str) -> int | None:
     return _MONTH_NUMBERS.get(text.lower())
 
 
+def with_serial_dates(column: Column) -> Column:
+    """The column with a spreadsheet's numbers for days, such as 40251, written as dates."""
+    is_serial = column.values.str.fullmatch(_SERIAL)
+    days = np.asarray(column.values[is_serial].str[:5].astype(int))
+    if not len(days) or days.min() < _FIRST_SERIAL or days.max() < _FIRST_SURE_SERIAL:
+        return column
+    texts = column.values.to_numpy(object, copy=True)
+    texts[is_serial] = (_SERIAL_ZERO + days).astype(str)
+    return column.with_values(texts)
+
+
 def without_clock(column: Column) -> Column:
     """Only the day of each value, so that millions of moments become a few thousand days."""
+    column = with_serial_dates(column)
     texts = column.values.str.lower().str.replace(_CLOCK, " ", regex=True)
     return column.with_values(texts.str.replace(_WEEKDAY, "", regex=True).str.strip())
 

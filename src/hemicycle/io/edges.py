@@ -5,18 +5,20 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from hemicycle.data.network import Network
-from hemicycle.data.pairs import Entries, possible_pairs, to_layers, with_values
+from hemicycle.data.pairs import Entries, to_layers, with_values
+from hemicycle.data.periods import UNITS
 from hemicycle.data.wording import counted, listed
 from hemicycle.errors import InputError
 from hemicycle.io.column import Column
 from hemicycle.io.grouping import Grouping
+from hemicycle.io.numbers import looks_numeric
+from hemicycle.io.pair_covariates import with_pair_covariates
 from hemicycle.io.records import Table
 from hemicycle.io.roster import Roster
 from hemicycle.io.table import Layout, Reading, Source, Sources
-from hemicycle.io.timeline import period_column, table_timeline
+from hemicycle.io.timeline import WHOLE, period_column, table_timeline
 
 EDGES = Layout("edges", ("source", "target"), ("time", "weight", "group", "label"))
 Repeats = Literal["once", "sum"]
@@ -108,7 +110,24 @@ def read_edges(
     is_binary = "weight" not in table and repeats == "once"
     fields |= tie_fields(ties, fields["present"].shape, reading, directed, binary=is_binary)
     fields = roster.finish(fields, "read_edges", directed=directed, period=period, repeats=repeats)
-    return _with_pair_covariates(Network(**fields), table, rows, of_pairs)
+    return with_pair_covariates(Network(**fields), table, rows, of_pairs)
+
+
+def read_pair_values(path: Source, name: str, period: str | None = None, **options: Any) -> Network:
+    """An edge list whose weights are a covariate: its column `name`, or `weight`, or all 1."""
+    table = Reading(encoding=options.get("encoding")).table(path, EDGES)
+    is_named = table.has_column(name)
+    for other in [] if is_named or "weight" in table else table.spare_columns():
+        column = table.named(other)
+        if looks_numeric(column).all() and not column.is_missing().all():
+            raise InputError(
+                f"{table.origin} has no column {name!r} or 'weight' for the covariate. If it is "
+                f"{other!r}, give --covariates {other}=FILE. If not, add a column of ones."
+            )
+    period = WHOLE if "time" not in table else period if period in UNITS else None
+    return read_edges(
+        path, period=period, columns={"weight": name} if is_named else None, **options
+    )
 
 
 def check_repeats(repeats: str) -> None:
@@ -181,36 +200,3 @@ def _repeated(
     repeated[rows[starts]] = False
     weights[rows[starts]] = highest  # a measured weight stands for a blank one
     return repeated
-
-
-def _with_pair_covariates(
-    network: Network, table: Table, rows: Entries, names: list[str]
-) -> Network:
-    """Columns of the edge list as covariates. A pair with no row has no value, and not zero."""
-    for name in names:
-        column = table.named(name)
-        values = table.numbers(column)
-        layers, missing = [], 0
-        for period in range(len(network.periods)):
-            possible = possible_pairs(network, period)
-            here = np.flatnonzero((rows.period == period) & ~np.isnan(values))
-            ends = rows.source[here], rows.target[here]
-            if not network.directed:
-                ends = np.minimum(*ends), np.maximum(*ends)
-            grid = np.full(possible.shape, np.nan)
-            grid[ends] = values[here]
-            if len(clashes := here[(grid[ends] != values[here]) & possible[ends]]):
-                column.fail(clashes, "{} differs from another row of the same pair and period.")
-            grid = np.where(possible, grid if network.directed else np.fmax(grid, grid.T), 0)
-            layers.append(sparse.csr_array(grid))
-            missing += int(np.isnan(grid).sum()) // (1 if network.directed else 2)
-        note = (
-            f"The covariate {name!r} is missing for {counted(missing, 'pair')}. To give it for a "
-            "pair with no tie, list the pair with weight 0."
-        )
-        network = network.after(
-            "covariate",
-            {"name": name, "notes": [note] if missing else []},
-            dyad_covariates={**network.dyad_covariates, name: layers},
-        )
-    return network

@@ -54,7 +54,7 @@ def read_events(
         reading.notes.append("Each date is a period. For longer ones, give --period.")
     actors, items = table["node"].ids(), table["item"].ids()
     when, (actor,) = timeline.rows[0], roster.enrol([actors], isolates=True)
-    reading.note_case_variants(items.values, "items")
+    reading.note_variants(items.values, "items")
     for name in reading.pooled_columns(table):
         _check_items_differ(table, name, when)
 

@@ -17,14 +17,17 @@ _R_SIGNATURES = (b"RDX", b"RDA2\n", b"RDA3\n", b"X\n\x00")
 
 
 def file_parts(file: File, wanted: Collection[str], encoding: str | None) -> dict[str, Any]:
-    """Each table as a `Sheet`, and each R matrix or array as it is, by name."""
+    """Each table as a `Sheet`, and each R matrix or array as it is. It empties the file."""
     parts: dict[str, Any] = {}
-    members = file.members
-    if file.part in members:
-        members = chosen_part(members, file)
-    for name, content in members.items():
+    for name in [file.part] if file.part in file.members else list(file.members):
         try:
-            parts |= _parts(name, content, wanted, encoding)
+            if file.members[name].startswith(_R_SIGNATURES):
+                from hemicycle.io.r_records import r_content
+
+                # A legislature's votes unpack to a gigabyte, which is let go before text is made.
+                parts |= _named_objects(name, r_content(file.members.pop(name), encoding))
+            else:
+                parts |= _parts(name, file.members.pop(name), wanted, encoding)
         except (HemicycleError, MemoryError):
             raise
         except Exception as error:  # each format's library has errors of its own
@@ -37,14 +40,12 @@ def _parts(
 ) -> dict[str, Any]:
     if content.startswith((ZIP_SIGNATURE, _OLD_WORKBOOK_SIGNATURE)):
         return dict(_worksheets(name, content, wanted))
-    if content.startswith(_R_SIGNATURES):
-        from hemicycle.io.r_records import r_content
-
-        return dict(_named_objects(name, r_content(content, encoding)))
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
         return {name: sheet_from_frame(name, _parquet(name, content))}
     if content.startswith(b"<stata_dta>") or name.lower().endswith(".dta"):
-        return {name: sheet_from_frame(name, pd.read_stata(BytesIO(content)))}
+        # pandas takes `end` for a reserved word, and writes it to Stata as `_end`.
+        frame = pd.read_stata(BytesIO(content)).rename(columns={"_end": "end"})
+        return {name: sheet_from_frame(name, frame)}
     text, notes = as_utf8(content, name, encoding)
     if b"".join(text[:200].split()).startswith((b'{"', b'[{"')):
         sheet = sheet_from_frame(name, _json_records(name, text))
@@ -97,11 +98,13 @@ def _json_records(name: str, text: bytes) -> pd.DataFrame:
 def _named_objects(origin: str, value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     """The data frames and arrays in an R object, at any depth of lists."""
     if isinstance(value, pd.DataFrame):
-        sheet = sheet_from_frame(origin, value)
-        # Row names label the rows of a matrix that was kept as a data frame.
-        if sorted(map(str, value.index)) == sorted(sheet.header):
-            sheet = sheet_from_frame(origin, value.rename_axis(""))
-        yield name or origin, sheet
+        # R numbers the rows that have no names. A matrix's rows may be named by numbers too.
+        is_numbered = pd.api.types.is_integer_dtype(value.index)
+        if not is_numbered or (
+            len(value) == len(value.columns) and set(map(str, value.index)) == set(value.columns)
+        ):
+            value = value.rename_axis("")
+        yield name or origin, sheet_from_frame(origin, value)
     elif getattr(value, "ndim", 0) > 1:
         yield name or origin, value
     elif isinstance(value, dict | list):

@@ -1,29 +1,24 @@
-"""Labelled matrices, one a period: files, sheets, R objects, DataFrames and arrays."""
+"""Labelled matrices, one a period: of actors by actors, or of actors by items."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from glob import glob
-from os import PathLike
-from pathlib import Path
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from hemicycle.data.bipartite import with_items
 from hemicycle.data.network import Network
-from hemicycle.data.pairs import Entries
-from hemicycle.data.periods import Period, expand_labels
-from hemicycle.data.provenance import file_record
-from hemicycle.data.wording import counted, listed, natural_key, with_near_matches
+from hemicycle.data.pairs import Entries, to_entries
+from hemicycle.data.wording import counted, folded, with_near_matches
 from hemicycle.errors import InputError
-from hemicycle.io.column import Column
 from hemicycle.io.edges import tie_fields
-from hemicycle.io.grids import Matrix, array_matrix, label_column, sheet_matrix
+from hemicycle.io.grids import Matrix
 from hemicycle.io.grouping import Grouping
+from hemicycle.io.matrix_sources import matrices_by_period
 from hemicycle.io.roster import Roster
-from hemicycle.io.sheets import Sheet, cell_text, sheet_from_frame
 from hemicycle.io.table import Reading, Source
-from hemicycle.io.timeline import name_column, read_timeline
 
 
 def read_matrices(
@@ -31,6 +26,7 @@ def read_matrices(
     *,
     nodes: Source | None = None,
     directed: bool = False,
+    bipartite: bool = False,
     ids: Sequence[object] | None = None,
     periods: str | Sequence[object] | None = None,
     unaffiliated: Iterable[str] = (),
@@ -43,7 +39,7 @@ def read_matrices(
     decimal: str | None = None,
     date_order: str | None = None,
 ) -> Network:
-    """Read square matrices whose rows and columns are labelled with node ids.
+    """Read matrices whose rows and columns are labelled with node ids.
 
     A node is present in a period if it has a row there. A blank cell is unobserved, unless the
     network is undirected and the opposite cell is filled. The diagonal is dropped.
@@ -54,6 +50,9 @@ def read_matrices(
         Paths, a folder or a pattern such as `year_*.csv`, put in the order of their names; a
         workbook, archive or R file that holds several; a list of DataFrames, NumPy arrays or
         SciPy matrices, or a mapping from period to any of them; or an array with three axes.
+    bipartite
+        Rows are actors and columns are items. This goes without saying if the matrices are not
+        square and no column has the id of a row.
     ids
         The labels of rows and columns, for arrays that have none.
     periods
@@ -63,123 +62,100 @@ def read_matrices(
     The other arguments are those of `read_edges`.
     """
     reading = Reading(columns, where, aliases, encoding, decimal, date_order)
-    timeline, found = _in_order(list(_gather(matrices, "", reading, ids)), periods, date_order)
+    timeline, found = matrices_by_period(matrices, reading, ids, periods)
+    found = [_with_ids(matrix) for matrix in found]
+    bipartite = bipartite or (not directed and _has_two_modes(found))
+    if bipartite and directed:
+        raise InputError("Ties between actors and items have no direction: leave out --directed.")
     roster = Roster(reading, nodes, Grouping(reading, unaffiliated, merge_groups), covariates)
-    squares = [_square(matrix, directed, reading) for matrix in found]
-    kept = [np.flatnonzero(~roster.left_out(labels)) for labels, _ in squares]
-    rows = [labels.take(chosen) for (labels, _), chosen in zip(squares, kept, strict=True)]
+    kept = [np.flatnonzero(~roster.left_out(matrix.rows)) for matrix in found]
+    grids = [m.cells.tocsr() if bipartite else _square(m, directed, reading) for m in found]
+    rows = [matrix.rows.take(chosen) for matrix, chosen in zip(found, kept, strict=True)]
     indices = roster.enrol(rows, isolates=False)
     fields = roster.fields(timeline)
     fields["present"] = np.zeros_like(fields["present"])
     parts = []
-    for period, ((_, cells), chosen, node) in enumerate(zip(squares, kept, indices, strict=True)):
+    for period, (cells, chosen, node) in enumerate(zip(grids, kept, indices, strict=True)):
         fields["present"][period, node] = True
-        pairs = cells[chosen][:, chosen].tocoo()
-        parts.append((np.full(pairs.nnz, period), node[pairs.row], node[pairs.col], pairs.data))
-    ties = Entries.joined(parts)
-    is_loop = ties.source == ties.target
-    if loops := int((is_loop & ~np.isnan(ties.value)).sum()):
-        reading.notes.append(f"Dropped {counted(loops, 'self-tie')}.")
-    fields |= tie_fields(ties.take(~is_loop), fields["present"].shape, reading, directed)
-    return Network(**roster.finish(fields, "read_matrices", directed=directed, periods=periods))
-
-
-def _gather(
-    source: Any, name: str, reading: Reading, ids: Sequence[object] | None
-) -> Iterator[tuple[str, Matrix]]:
-    """Every matrix in the source, with the name that it has there, if any."""
-    if isinstance(source, str | PathLike):
-        for path in _paths(source):
-            parts = reading.parts(path, "matrix")
-            for title, part in parts.items():
-                own = title if len(parts) > 1 else Path(path).name
-                yield from _gather(part, name or own, reading, ids)
-    elif isinstance(source, Sheet):
-        reading.notes += source.notes
-        yield name, sheet_matrix(source, reading.decimal)
-    elif isinstance(source, Mapping):
-        for key, item in source.items():
-            yield from _gather(item, cell_text(key), reading, ids)
-    elif isinstance(source, list | tuple) and not (source and np.ndim(source[0]) == 1):
-        for item in source:
-            yield from _gather(item, "", reading, ids)
-    elif np.ndim(source) == 3:
-        yield from _gather(_slices(source), "", reading, ids)
-    elif isinstance(source, pd.DataFrame) and any(t.kind not in "biuf" for t in source.dtypes):
-        is_labelled = not isinstance(source.index, pd.RangeIndex)
-        frame = source.rename_axis("") if is_labelled else source
-        yield from _gather(sheet_from_frame(f"matrix {name}".strip(), frame), name, reading, ids)
+        pairs = (cells[chosen] if bipartite else cells[chosen][:, chosen]).tocoo()
+        target = pairs.col if bipartite else node[pairs.col]
+        parts.append(Entries(np.full(pairs.nnz, period), node[pairs.row], target, pairs.data))
+    if bipartite:
+        fields |= _item_fields(fields, parts, [matrix.columns.texts() for matrix in found])
+        ties = to_entries(fields["ties"], directed=False)
     else:
-        matrix = array_matrix(f"matrix {name}".strip(), source, ids)
-        content = np.array([*matrix.cells.coords, matrix.cells.data]).tobytes()
-        reading.inputs.append(file_record("matrix", "array", content))
-        yield name, matrix
+        ties = _without_loops(Entries.joined(parts), reading)
+    fields |= tie_fields(ties, fields["present"].shape, reading, directed)
+    settings = {"directed": directed, "bipartite": bipartite, "periods": periods}
+    return Network(**roster.finish(fields, "read_matrices", **settings))
 
 
-def _paths(source: str | PathLike[str]) -> list[str]:
-    path = Path(source)
-    if path.is_dir():
-        found = [str(file) for file in path.glob("[!.~]*") if file.is_file()]
-    else:
-        found = [] if path.exists() else glob(str(path))  # noqa: PTH207 (it may be absolute)
-    return sorted(found, key=natural_key) or [str(path)]
-
-
-def _slices(array: Any) -> Any:
-    """Time is the first axis, as in NumPy, or the last, as in R."""
-    if not hasattr(array, "coords"):
-        array = np.asanyarray(array)
-        is_first = array.shape[1] == array.shape[2]
-        return list(array if is_first else np.moveaxis(array, 2, 0))
-    axes = [sorted(map(str, array[dim].values)) for dim in array.dims]
-    time = array.dims[2 if axes[0] == axes[1] else 0]
-    layers = list(array.transpose(time, ...))
-    return dict(zip(array[time].values, layers, strict=True)) if time in array.coords else layers
-
-
-def _in_order(
-    found: list[tuple[str, Matrix]], labels: str | Sequence[object] | None, order: str | None
-) -> tuple[tuple[Period, ...], list[Matrix]]:
-    if not found:
-        raise InputError("No matrix was given.")
-    names = [name or str(number) for number, (name, _) in enumerate(found, 1)]
-    timeline = read_timeline([name_column(names)], None, order, fill=False)
-    if len(timeline.periods) < len(found):
-        raise InputError(f"Two of {listed(names)} name the same period.")
-    periods, ranks = timeline.periods, timeline.rows[0]
-    # Names that say nothing of time, such as "before" and "after", stay in the order given.
-    if timeline.notes:
-        periods, ranks = tuple(periods[rank] for rank in ranks), np.arange(len(ranks))
-    if labels is not None:
-        texts = label_column(expand_labels(labels), str).texts()
-        if len(texts) != len(found):
-            raise InputError(f"There are {len(texts)} period labels for {len(found)} matrices.")
-        periods = tuple(map(Period, texts))
-    return periods, [found[index][1] for index in np.argsort(ranks)]
-
-
-def _square(matrix: Matrix, directed: bool, reading: Reading) -> tuple[Column, sparse.csr_array]:
-    """The ids, and the cells with columns in the order of the rows: one triangle if undirected."""
+def _with_ids(matrix: Matrix) -> Matrix:
+    """Checked labels. Columns take the rows' spelling if they differ only as headers tend to."""
     rows, columns = matrix.rows.ids(), matrix.columns.ids()
     for labels in (rows, columns):
         labels.refuse(
             np.bincount(labels.codes) > 1,
             "{} labels two rows or columns. A matrix needs ids across its top and down its side.",
         )
+    if len(rows) == len(columns) and not rows.values.isin(columns.values).all():
+        spelling = {_as_header(name): name for name in rows.values}
+        keys = [_as_header(name) for name in columns.values]
+        if len(spelling) == len(rows) and set(keys) == spelling.keys():
+            columns = columns.with_values([spelling[key] for key in keys])
+    return matrix._replace(rows=rows, columns=columns)
+
+
+def _as_header(name: str) -> str:
+    """R heads the columns of `Ann Lee` and `007` with `Ann.Lee` and `X007`."""
+    return re.sub(r"^x(?=\d| )", "", folded(name)).strip()
+
+
+def _has_two_modes(found: Sequence[Matrix]) -> bool:
+    """A square matrix with other labels on its columns may just have lost its header."""
+    return any(len(m.rows) != len(m.columns) for m in found) and not any(
+        {*map(_as_header, m.rows.values)} & {*map(_as_header, m.columns.values)} for m in found
+    )
+
+
+def _item_fields(
+    actors: Mapping[str, Any], parts: Sequence[Entries], headers: Sequence[pd.Index]
+) -> dict[str, Any]:
+    """An item is present where it has a column, so each column gets an entry of zero."""
+    items, uses = headers[0].append(list(headers[1:])).unique(), []
+    for period, (part, header) in enumerate(zip(parts, headers, strict=True)):
+        item, zeros = items.get_indexer(header), np.zeros(len(header), int)
+        uses += [part._replace(target=item[part.target]), (zeros + period, zeros, item, zeros)]
+    return with_items(
+        actors, items.tolist(), Entries.joined(uses), prefix="item", while_tied=True, summed=True
+    )
+
+
+def _without_loops(ties: Entries, reading: Reading) -> Entries:
+    is_loop = ties.source == ties.target
+    if loops := int((is_loop & ~np.isnan(ties.value)).sum()):
+        reading.notes.append(f"Dropped {counted(loops, 'self-tie')}.")
+    return ties.take(~is_loop)
+
+
+def _square(matrix: Matrix, directed: bool, reading: Reading) -> sparse.csr_array:
+    """The cells, with columns in the order of the rows: one triangle if undirected."""
+    rows, columns = matrix.rows, matrix.columns
     for own, other, noun in ((rows, columns, "column"), (columns, rows, "row")):
         if len(misses := own.values.difference(other.values)):
             raise InputError(
                 f"{matrix.origin} has no {noun} for {with_near_matches(misses, other.values)}. "
-                "Its rows and columns need the same ids."
+                "Its rows and columns need the same ids. If the columns are items, give "
+                "--bipartite."
             )
     ids = rows.texts()
     cells = matrix.cells.tocsr()[:, columns.texts().get_indexer(ids)]
     if directed:
-        return rows, cells
+        return cells
     upper, lower = sparse.triu(cells, 1, "csr"), sparse.triu(cells.T, 1, "csr")
     where = (abs(upper) + abs(lower)).nonzero()
     if not len(where[0]):
-        return rows, sparse.triu(cells, 0, "csr")
+        return sparse.triu(cells, 0, "csr")
     one, other = upper[where], lower[where]
     if len(clashes := np.flatnonzero(np.abs(one - other) > 1e-9 * np.abs(one))):
         first, second = (ids[end[clashes[0]]] for end in where)
@@ -191,4 +167,4 @@ def _square(matrix: Matrix, directed: bool, reading: Reading) -> tuple[Column, s
     if half := int((np.isnan(one) != np.isnan(other)).sum()):
         reading.notes.append(f"{matrix.origin}: {counted(half, 'blank')} took the opposite cell.")
     pairs = sparse.csr_array((np.fmax(one, other), where), shape=cells.shape)
-    return rows, sparse.csr_array(pairs + sparse.diags_array(cells.diagonal()))
+    return sparse.csr_array(pairs + sparse.diags_array(cells.diagonal()))

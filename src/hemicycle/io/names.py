@@ -3,13 +3,11 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 
-import numpy as np
 import pandas as pd
 
 from hemicycle.data.wording import tidy
 from hemicycle.errors import InputError
 from hemicycle.io.delimited import as_utf8
-from hemicycle.io.files import open_file
 from hemicycle.io.table import Layout, Reading, Source
 
 NameSource = Source | Sequence[str]
@@ -22,22 +20,20 @@ _ALIASES = Layout("aliases", ("from", "to"), ("kind",))
 
 def read_names(source: NameSource | None) -> tuple[list[str], Inputs]:
     """The distinct names in a list, a `.txt` file with one a line, or a table's `name` column."""
-    inputs: Inputs = []
     if source is None:
-        return [], inputs
+        return [], []
+    reading = Reading()
     if isinstance(source, str | PathLike) and str(source).lower().endswith(".txt"):
-        file = open_file(source)
+        file = reading.open(source, _NAMES.name)
         names = as_utf8(b"".join(file.members.values()), file.name, None)[0].decode().splitlines()
-        inputs = [{"role": _NAMES.name, "name": file.name, "sha256": file.sha256}]
     elif isinstance(source, str | PathLike | pd.DataFrame):
-        reading = Reading()
-        names, inputs = reading.table(source, _NAMES)["name"].values.tolist(), reading.inputs
+        names = reading.table(source, _NAMES)["name"].values.tolist()
     else:
         names = list(source)
     distinct = sorted({" ".join(tidy(name).split()) for name in names} - {""})
     if not distinct:
         raise InputError("A list of names was given, but it is empty.")
-    return distinct, inputs
+    return distinct, reading.inputs
 
 
 def read_name_aliases(source: AliasSource | None) -> tuple[dict[str, str], Inputs]:
@@ -48,8 +44,4 @@ def read_name_aliases(source: AliasSource | None) -> tuple[dict[str, str], Input
     table = reading.table(source, _ALIASES)
     if "kind" in table:
         table = table.take(table["kind"].texts().str.lower() != "group")
-    forms, aliases = table["from"].ids(), dict[str, str]()
-    for row, (form, to) in enumerate(zip(forms.texts(), table["to"].texts(), strict=True)):
-        if aliases.setdefault(form, to) != to:
-            forms.fail(np.array([row]), "{} has another alias in an earlier row.")
-    return aliases, reading.inputs
+    return table["from"].ids().mapped_to(table["to"]), reading.inputs

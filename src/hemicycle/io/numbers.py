@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from hemicycle.io.column import Column
 
 _WORDS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
-_SPACES = "[ '’\u00a0\u202f\u2009]"
+_SPACES = "[ '’]"
 
 
 def _pattern(decimal: str) -> str:

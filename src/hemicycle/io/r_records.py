@@ -20,7 +20,7 @@ from rdata.parser._xdr import ParserXDR
 
 from hemicycle.engine.compilation import compiled
 
-SIGNATURES = (b"RDX2\nX\n", b"RDX3\nX\n", b"X\n\x00")
+_BINARY_SIGNATURES = (b"RDX2\nX\n", b"RDX3\nX\n", b"X\n\x00")
 _LONG = 5000
 _PLAIN_TEXT = RObjectType.STR.value.to_bytes(4, "big")  # a character vector with no attributes
 _CELL = RObjectType.CHAR.value
@@ -38,7 +38,7 @@ def r_content(content: bytes, encoding: str | None) -> Any:
     }
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # one for each class, such as a tibble, read as its parent
-        is_binary = content.startswith(SIGNATURES)
+        is_binary = content.startswith(_BINARY_SIGNATURES)
         parsed = _Parser(content).parse_all() if is_binary else parse_data(content)
         return _Converter(classes, default_encoding=encoding or "utf-8").convert(parsed)
 

@@ -5,7 +5,6 @@ from copy import copy
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from hemicycle.data.wording import counted, listed, tidy, with_near_matches
@@ -13,7 +12,7 @@ from hemicycle.errors import InputError
 from hemicycle.io.column import Column
 from hemicycle.io.dates import read_days
 from hemicycle.io.numbers import read_numbers
-from hemicycle.io.sheets import Sheet, header_key
+from hemicycle.io.sheets import Sheet, end_to_end, header_key
 
 
 class Table:
@@ -64,10 +63,8 @@ class Table:
         """A column by its own name."""
         if name not in self._encoded:
             cells = [sheet.columns[_position(sheet, name)] for sheet in self.sheets]
-            chunks = [chunk for part in cells for chunk in getattr(part, "chunks", [part])]
             self._encoded[name] = Column.from_cells(
-                pa.chunked_array(chunks, pa.string()),
-                lambda row: f"{self._source_row(row)}, column {name!r}",
+                end_to_end(cells), lambda row: f"{self._source_row(row)}, column {name!r}"
             )
         column = self._encoded[name]
         return column if self._rows is None else column.take(self._rows)
@@ -109,7 +106,8 @@ class Table:
     def _source_row(self, row: int) -> str:
         index = int(np.searchsorted(self._starts, row, side="right")) - 1
         sheet = self.sheets[index]
-        return f"{sheet.origin}, row {sheet.first_row + row - self._starts[index]}"
+        row = int(row - self._starts[index])
+        return sheet.locate(row) if sheet.locate else f"{sheet.origin}, row {sheet.first_row + row}"
 
     def _record_rows(self, sheet: Sheet) -> np.ndarray:
         if not sheet.columns:
@@ -128,7 +126,9 @@ def _rows_equal_to(sheet: Sheet, texts: Sequence[str]) -> np.ndarray:
     """Narrowed a column at a time, so that only the first is read in full."""
     rows = None
     for cells, text in zip(sheet.columns, texts, strict=True):
-        trimmed = pc.utf8_trim(cells if rows is None else cells.take(rows), " \t\u00a0\ufeff\x1a")
+        trimmed = pc.utf8_trim(
+            cells if rows is None else cells.take(rows), " \t\u00a0\u200b\u3000\ufeff\x1a"
+        )
         equal = np.flatnonzero(np.asarray(pc.equal(trimmed, text.strip())))
         rows = equal if rows is None else rows[equal]
         if not len(rows):

@@ -82,7 +82,7 @@ class Roster:
             ids = known if isolates else ids
         check_size(1, len(ids))
         self.nodes = pd.Index(natural_sorted(ids), dtype="str")
-        self.reading.note_case_variants(self.nodes, "nodes")
+        self.reading.note_variants(self.nodes, "nodes")
         return [self._index(column) for column in columns]
 
     def fields(

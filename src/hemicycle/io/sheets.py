@@ -1,7 +1,7 @@
 """A sheet: the header and the text cells of one table, whatever it was saved as."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, time
 from typing import Any, NamedTuple
 
@@ -28,11 +28,13 @@ class Sheet(NamedTuple):
     first_row: int = 1
     notes: tuple[str, ...] = ()
     delimiter: str = ""
+    # For a sheet that was reshaped: where each of its rows stands in the user's file.
+    locate: Callable[[int], str] | None = None
 
 
 def header_key(name: str) -> str:
     """A column's name, whatever its case, spaces or underscores."""
-    return re.sub(r"[\s_]+", "_", tidy(name).strip("\ufeff#' ").casefold())
+    return re.sub(r"[\s_]+", "_", tidy(name).strip("#' ").casefold())
 
 
 def matches(row: Sequence[str], wanted: Collection[str]) -> int:
@@ -84,6 +86,12 @@ def _has_row_names(header: list[str], records: list[list[str]]) -> bool:
         and any(row[-1].strip() for row in records)
         and [row[0] for row in records] in (header, [str(n + 1) for n in range(len(records))])
     )
+
+
+def end_to_end(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Several columns as one, without copying."""
+    chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
+    return pa.chunked_array(chunks, pa.string())
 
 
 def sheet_from_frame(origin: str, frame: pd.DataFrame) -> Sheet:

@@ -20,8 +20,9 @@ from hemicycle.data.wording import counted, listed, tidy, with_near_matches
 from hemicycle.errors import InputError
 from hemicycle.io.column import Column
 from hemicycle.io.dates import DATE_ORDERS
-from hemicycle.io.files import open_file
+from hemicycle.io.files import File, open_file
 from hemicycle.io.formats import file_parts
+from hemicycle.io.margins import without_footer
 from hemicycle.io.records import Table
 from hemicycle.io.sheets import Sheet, cell_text, header_key, matches, sheet_from_frame
 
@@ -38,7 +39,16 @@ SYNONYMS = {
     "start": ("start_date",),
     "end": ("end_date",),
 }
-_POOLING_COLUMNS = ("chamber", "congress", "legislature", "parliament", "session", "term")
+POOLING_COLUMNS = {
+    "assembly",
+    "chamber",
+    "congress",
+    "legislature",
+    "parliament",
+    "session",
+    "term",
+}
+_TYPOGRAPHY = str.maketrans("‘’“”‐–—", "''\"\"---")
 
 
 @dataclass(frozen=True)
@@ -94,18 +104,35 @@ class Reading:
             return {sheet.origin: sheet}
         if not isinstance(source, str | PathLike):
             raise InputError(f"The {role} must be a path or a DataFrame: not {type(source)}.")
-        file = open_file(source)
+        return file_parts(self.open(source, role), wanted, self.encoding)
+
+    def open(self, path: str | PathLike[str], role: str) -> File:
+        """Read a file, and record it among the inputs."""
+        file = open_file(path)
         self.inputs.append({"role": role, "name": file.name, "sha256": file.sha256})
-        return file_parts(file, wanted, self.encoding)
+        return file
 
     def sheet(self, source: Any, role: str, wanted: Collection[str] = ()) -> Sheet:
         """The one table in a source: of several, that with most of the wanted column names."""
-        return _best_sheet(self.parts(source, role, wanted), wanted, source)
+        return without_footer(_best_sheet(self.parts(source, role, wanted), wanted, source))
 
     def column_for(self, role: str) -> str | None:
         """The column that `--columns` gives a role, for a reader that finds it by itself."""
         self._used_columns.add(role)
         return self.columns.get(role)
+
+    def asked_for(self, layout: Layout, role: str) -> str | None:
+        """What `--columns` gives a role in this kind of table."""
+        return self.columns.get(f"{layout.name}.{role}") or self.columns.get(role)
+
+    def position(self, layout: Layout, role: str, header: Sequence[str]) -> int | None:
+        """The column that `--columns` gives a role, or else the one with its usual name."""
+        keys, asked = [header_key(name) for name in header], self.asked_for(layout, role)
+        # A plain mapping is for whichever tables have that column; the others keep their own.
+        claimed = {header_key(name) for name in self.columns.values()} - {role}
+        names = [header_key(asked)] if asked else []
+        names += [name for name in layout.names_for(role) if name not in claimed]
+        return next((keys.index(name) for name in names if name in keys), None)
 
     def table(self, sources: Sources, layout: Layout, **chosen: str) -> Table:
         """Read one source, or several end to end. `chosen` names the columns of some roles."""
@@ -135,18 +162,23 @@ class Reading:
             self.notes.append(f"The aliases replaced {counted(found, f'{kind} name')}.")
         return column.renamed(self.aliases[kind])
 
-    def note_case_variants(self, names: pd.Index, noun: str) -> None:
-        """Point out names that differ only in letter case, since they are kept apart."""
-        twins = names[names.str.casefold().duplicated(keep=False)]
-        if len(twins):
-            shown = listed(sorted(twins, key=lambda name: (name.casefold(), name)), 4)
-            self.notes.append(f"Kept apart, though only their case differs: the {noun} {shown}.")
+    def note_variants(self, names: pd.Index, noun: str) -> None:
+        """Point out names that differ only in case or typography, since they are kept apart."""
+        plain = names.str.casefold()
+        if not plain.str.isascii().all():
+            plain = plain.str.normalize("NFKC").str.translate(_TYPOGRAPHY)
+        if len(twins := np.flatnonzero(plain.duplicated(keep=False))):
+            pairs = sorted(zip(plain[twins], names[twins], strict=True))
+            self.notes.append(
+                f"Kept apart, though only their case or typography differs: the {noun} "
+                f"{listed((name for _, name in pairs), 4)}."
+            )
 
     def pooled_columns(self, table: Table) -> list[str]:
         """Columns such as `chamber` that vary without having a role. Each gets a note."""
         pooled = []
         for name in table.spare_columns():
-            if header_key(name) in _POOLING_COLUMNS and len(values := table.named(name).values) > 1:
+            if header_key(name) in POOLING_COLUMNS and len(values := table.named(name).values) > 1:
                 pooled.append(name)
                 self.notes.append(
                     f"{table.origin} holds several values of {name!r} ({listed(sorted(values))}), "
@@ -179,12 +211,10 @@ class Reading:
                 table.roles[role] = names
                 self._used_columns.add(key)
                 return
-        # A plain mapping is for whichever tables have that column; the others keep their own.
-        claimed = {header_key(name) for name in self.columns.values()} - {role}
-        usual = [n for n in layout.names_for(role) if table.has_column(n) and n not in claimed]
+        usual = self.position(layout, role, table.header)
         insisted = bool(chosen) or key == addressed
-        if usual and not insisted:
-            table.roles[role] = usual[:1]
+        if usual is not None and not insisted:
+            table.roles[role] = [header_key(table.header[usual])]
         elif insisted or role in layout.required:
             raise InputError(
                 f"{table.origin} has no column {with_near_matches([asked or role], table.header)}. "
@@ -215,13 +245,9 @@ class Reading:
         kinds = table["kind"].with_values(table["kind"].values.str.lower())
         kinds = kinds.renamed({"actor": "node", "party": "group"})
         kinds.refuse(~kinds.values.isin(["node", "group"]), "{} must be node or group.")
-        aliases: dict[str, dict[str, str]] = {"node": {}, "group": {}}
         old, new = table["from"].ids(), table["to"].ids()
-        rows = zip(kinds.texts(), old.texts(), new.texts(), strict=True)
-        for row, (kind, before, after) in enumerate(rows):
-            if aliases[kind].setdefault(before, after) != after:
-                old.fail(np.array([row]), "{} has another alias in an earlier row.")
-        return {kind: follow_chains(names) for kind, names in aliases.items()}
+        rows = {kind: np.flatnonzero(kinds.texts() == kind) for kind in ("node", "group")}
+        return {k: follow_chains(old.take(at).mapped_to(new.take(at))) for k, at in rows.items()}
 
 
 def _wanted_values(wanted: object, column: Column) -> list[str]:

@@ -14,12 +14,10 @@ from hemicycle.io.grouping import Grouping
 from hemicycle.io.records import Table
 from hemicycle.io.roster import Roster
 from hemicycle.io.sheets import header_key
-from hemicycle.io.table import Source, Sources
+from hemicycle.io.table import POOLING_COLUMNS, Source, Sources
 from hemicycle.io.timeline import WHOLE, Timeline, period_column, table_timeline
 from hemicycle.io.vote_codes import Codes, read_choices
 from hemicycle.io.vote_formats import VOTES, ChamberReading
-
-_POOLING_WORDS = {"assembly", "chamber", "congress", "legislature", "parliament", "session", "term"}
 
 
 def read_votes(
@@ -92,6 +90,7 @@ def draft_votes(
     ids, when = table["node"].ids(), timeline.rows[0]
     (member,) = roster.enrol([ids], isolates=False)
     items, item, item_periods = _items(table["item"].ids(), timeline)
+    reading.note_variants(pd.Index(items, dtype="str"), "roll calls")
     limits.check_limit(
         len(roster.nodes) * len(items),
         limits.MAX_PAIRS,
@@ -137,7 +136,7 @@ def _pooled_terms(table: Table, item: np.ndarray) -> list[str]:
     """Note a column such as `term` that varies. Refuse it if its vote numbers would collide."""
     notes = []
     for name in table.spare_columns():
-        if _POOLING_WORDS.isdisjoint(header_key(name).split("_")):
+        if POOLING_COLUMNS.isdisjoint(header_key(name).split("_")):
             continue
         column = table.named(name)
         if len(column.values) == 1:
@@ -150,7 +149,7 @@ def _pooled_terms(table: Table, item: np.ndarray) -> list[str]:
         choose = f"To take one, give --where {name}={min(column.values)}"
         if (last[item] == column.codes).all():
             notes.append(f"{several}, which were read together. {choose}.")
-        elif header_key(name) in _POOLING_WORDS:  # `first_term` may just be a trait of members
+        elif header_key(name) in POOLING_COLUMNS:  # `first_term` may just be a trait of members
             raise InputError(
                 f"{several}, and the same vote numbers occur under each. {choose}; to keep them "
                 f"apart, --period {name} or --columns item={name}+{'+'.join(table.roles['item'])}."

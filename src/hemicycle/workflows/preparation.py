@@ -18,8 +18,8 @@ Input = str | PathLike[str]
 # The value of an option that switches off the corresponding step of an example's recipe.
 OFF = "none"
 _READER_OPTIONS = (
-    *("wide", "directed", "nodes", "columns", "where", "aliases", "unaffiliated", "period"),
-    *("repeats", "covariates", "encoding", "decimal", "date_order"),
+    *("wide", "directed", "bipartite", "nodes", "columns", "where", "aliases", "unaffiliated"),
+    *("period", "repeats", "covariates", "encoding", "decimal", "date_order"),
 )
 
 
@@ -32,9 +32,11 @@ class Preparation:
     source
         What the input holds. By default, an edge list.
     wide
-        Memberships have a row a date and a column a member.
+        Memberships have a row a date and a column a member; votes, a cell a vote.
     directed
         Ties run from source to target, or from row to column.
+    bipartite
+        The matrices have a row an actor and a column an item.
     nodes
         A table of nodes, with their group, label, dates and covariates.
     columns
@@ -65,6 +67,8 @@ class Preparation:
         Whether repeated rows count once, as by default, or add up.
     covariates
         Columns of the nodes table or the edge list to keep, or NAME=FILE for pairs' values.
+    symmetrize
+        How the two directions of a directed tie combine.
     encoding
         The encoding of text files, such as cp1250, if the one inferred is wrong.
     decimal
@@ -76,6 +80,7 @@ class Preparation:
     source: Literal["edges", "matrices", "events", "memberships"] | None = None
     wide: bool = False
     directed: bool = False
+    bipartite: bool = False
     nodes: Path | None = None
     columns: tuple[str, ...] = ()
     where: tuple[str, ...] = ()
@@ -91,6 +96,7 @@ class Preparation:
     threshold: str | None = None
     repeats: Literal["once", "sum"] | None = None
     covariates: tuple[str, ...] = ()
+    symmetrize: Literal["max", "min", "sum", "mean"] | None = None
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
@@ -111,6 +117,11 @@ class Preparation:
             for name, value in values.items()
             if not (isinstance(value, bool | tuple | None) and not value)
         }
+
+    def bounds(self) -> tuple[str | None, str | None]:
+        """The first and last periods that `between` names, with None for an open end."""
+        first, dots, last = (part.strip() for part in (self.between or "").partition(".."))
+        return first or None, (last if dots else first) or None
 
     def over(self, recipe: "Preparation") -> "Preparation":
         """The recipe, with the options given here in place of its own. `none` removes one."""
@@ -243,8 +254,7 @@ def _transformed(network: "Network", preparation: Preparation) -> "Network":
     if preparation.period_labels:
         network = network.with_period_labels(preparation.period_labels)
     if preparation.between:
-        first, dots, last = preparation.between.partition("..")
-        network = network.between(first.strip() or None, (last if dots else first).strip() or None)
+        network = network.between(*preparation.bounds())
     if preparation.presence:
         network = network.with_presence(preparation.presence)
     if preparation.min_periods is not None:
@@ -255,9 +265,16 @@ def _transformed(network: "Network", preparation: Preparation) -> "Network":
         network = network.threshold(str(preparation.threshold))
     for name, equals, path in (text.partition("=") for text in _covariate_names(preparation)):
         if equals:
-            shared = ("directed", "encoding", "decimal", "date_order")
-            options = {key: value for key, value in preparation.given().items() if key in shared}
-            is_saved = path.lower().endswith(".nc")
-            other = prepare(path, Preparation(**({} if is_saved else options)))
-            network = network.with_covariate(name, other)
-    return network
+            network = network.with_covariate(name, _pair_values(path, name, preparation))
+    return network.symmetrize(preparation.symmetrize) if preparation.symmetrize else network
+
+
+def _pair_values(path: str, name: str, preparation: Preparation) -> "Network":
+    from hemicycle import storage
+    from hemicycle.io.edges import read_pair_values
+
+    if storage.is_stored(path) or _is_example(path):
+        return prepare(path)
+    shared = ("directed", "aliases", "period", "encoding", "decimal", "date_order")
+    options = {key: value for key, value in preparation.given().items() if key in shared}
+    return read_pair_values(path, name, **options)

@@ -8,11 +8,10 @@ import pandas as pd
 import xarray as xr
 from threadpoolctl import threadpool_limits
 
-from hemicycle.data.description import pair_names
+from hemicycle.data.description import pair_kinds, pair_names
 from hemicycle.engine.families import Family
 from hemicycle.inference.diagnostics import interval
 from hemicycle.models.latent.assessment import are_ties
-from hemicycle.models.latent.distances import pair_kinds
 from hemicycle.models.latent.prediction import Predictor
 
 _REPLICATES = 100

@@ -7,16 +7,10 @@ middle of it, so distances between mean positions mislead.
 import numpy as np
 import pandas as pd
 
-from hemicycle.data.description import pair_names
+from hemicycle.data.description import pair_kinds, pair_names
 from hemicycle.data.network import Network
 from hemicycle.engine.compilation import compiled
 from hemicycle.inference.diagnostics import interval
-
-
-def pair_kinds(one: np.ndarray, other: np.ndarray, group_count: int) -> np.ndarray:
-    """Indices into `pair_names`, and one past them where either node has no group."""
-    kinds = np.where(one == other, one, group_count)
-    return np.where((one < 0) | (other < 0), group_count + 1, kinds)
 
 
 @compiled
