@@ -103,8 +103,12 @@ def read(path: str | PathLike[str]) -> "xr.DataTree":
 
     content = _intact_content(Path(path))
     try:
-        with xr.open_datatree(BytesIO(content), engine="h5netcdf", phony_dims="sort") as opened:
-            tree = opened.load()
+        with xr.open_datatree(BytesIO(content), engine="h5netcdf", phony_dims="sort") as tree:
+            # DataTree.load passes over a variable that has the name of a group.
+            for node in tree.subtree:
+                for variable in node.variables.values():
+                    variable.load()
+                    variable.encoding = {}  # or this file's chunk sizes would bind the next save
     except (OSError, ValueError, KeyError, RuntimeError) as error:
         raise StorageError(
             f"{path} is damaged or cut short. Copy it again, or repeat the run."
@@ -118,9 +122,6 @@ def read(path: str | PathLike[str]) -> "xr.DataTree":
             f"format {version}). This one reads formats up to {FORMAT_VERSION}: upgrade it."
         )
     tree.set_close(None)
-    for node in tree.subtree:
-        for variable in node.variables.values():
-            variable.encoding = {}  # or this file's chunk sizes would bind the next save
     return tree
 
 

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -61,6 +62,54 @@ def test_overwriting_reaches_into_subfolders_and_keeps_the_users_files_there(tmp
     expected = {"a.csv": "new", "notes-old.txt": "mine", "notes-new.txt": "mine"}
     assert contents(tmp_path / "out" / "part") == expected
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["part", "run.json"]
+
+
+@pytest.mark.parametrize("mine", [{}, {"b.csv": "mine"}], ids=["only results", "with my file"])
+def test_a_replacement_stopped_at_any_step_is_undone_and_never_mixes_runs(
+    tmp_path, monkeypatch, mine
+):
+    out, rename, seen = tmp_path / "out", Path.rename, []
+    write(out, ["a.csv", "stale.csv"], "old")
+    for name, text in mine.items():
+        (out / name).write_text(text)
+    before = contents(out)
+
+    def watched(source, target):
+        rename(source, target)
+        # What a kill at this moment would leave.
+        seen.append({file.read_text() for file in out.glob("*.csv")} - {"mine"})
+        if len(seen) == stop:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "rename", watched)
+    for stop in range(1, 8 if mine else 4):  # noqa: B007 (`watched` reads it)
+        seen.clear()
+        with pytest.raises(KeyboardInterrupt):
+            write(out, ["a.csv", "b.csv"], overwrite=True)
+        assert (contents(out), list(tmp_path.iterdir())) == (before, [out])
+        assert all(len(runs) <= 1 for runs in seen)
+    stop = 0
+    write(out, ["a.csv", "b.csv"], overwrite=True)
+    assert contents(out) == {"a.csv": "new", "b.csv": "new"} | (
+        {"b-kept.csv": "mine"} if mine else {}
+    )
+    assert list(tmp_path.iterdir()) == [out]
+
+
+def test_the_working_folder_and_a_link_stay_what_they_are(tmp_path, monkeypatch):
+    write(tmp_path / "out", ["a.csv"], "old")
+    (tmp_path / "link").symlink_to(tmp_path / "out")
+    write(tmp_path / "link", ["b.csv"], overwrite=True)
+    assert contents(tmp_path / "out") == contents(tmp_path / "link") == {"b.csv": "new"}
+    monkeypatch.chdir(tmp_path / "out")
+    write(Path(), ["c.csv"], overwrite=True)
+    assert contents(Path()) == {"c.csv": "new"}
+
+
+def test_the_draft_of_a_killed_run_does_not_take_the_folder(tmp_path):
+    (tmp_path / ".partial-0123").mkdir()
+    write(tmp_path, ["a.csv"])
+    assert (tmp_path / "a.csv").read_text() == "new"
 
 
 def test_an_edited_record_cannot_reach_outside_its_folder(tmp_path):
