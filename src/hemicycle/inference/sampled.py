@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 
 from hemicycle.data.wording import counted
-from hemicycle.inference.diagnostics import LARGEST_R_HAT, LEAST_ESS, falls_short, mixing, summarise
+from hemicycle.inference.diagnostics import (
+    LARGEST_R_HAT,
+    LEAST_ESS,
+    falls_short,
+    held_apart,
+    summarise,
+)
 from hemicycle.inference.draws import Quantity, scalar_draws
 from hemicycle.inference.result import Result
 
@@ -71,13 +77,11 @@ class SampledResult(Result):
 
     def _remedy(self, worst: str) -> str:
         draws = (self.draws() | self._other_draws)[worst]
-        # Chains that each mix well and still disagree are held apart, and not merely short.
-        apart = sum(mixing(chain[None])["ess_bulk"] for chain in draws)
-        if apart > max(4 * mixing(draws)["ess_bulk"], LEAST_ESS / 2):
+        if held_apart(draws):
             gap = np.ptp(draws.mean(axis=1)) / draws.std()
             return (
                 f"They have settled in different modes, whose means of {worst} differ by up to "
-                f"{gap:.1f} posterior SDs. The estimates pool those modes equally. More chains "
-                "(--chains) would cover more of them; more draws may not help."
+                f"{gap:.1f} posterior SDs. The estimates pool those modes equally. A longer "
+                "--warmup may bring them to the same one; more draws may not help."
             )
         return "Sample for longer, with --max-draws or --draws."

@@ -3,9 +3,8 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -13,12 +12,13 @@ import numpy as np
 from hemicycle.engine.chain import Chain, Draws, advance, begin
 from hemicycle.engine.compilation import announcing_compilation
 from hemicycle.engine.posterior import Posterior
-from hemicycle.errors import ModelError
-from hemicycle.inference.diagnostics import falls_short, mixing
+from hemicycle.inference.diagnostics import falls_short, held_apart, mixing
+from hemicycle.inference.settings import whole_number
 from hemicycle.progress import Progress, Step, silent
 from hemicycle.tasks import core_count, random_stream, workers
 
 WARMUP = 500
+_LONGER_WARMUP = 4
 _FIRST_CHECK = 400
 _MOST_STATES = 100  # whole states kept for each chain; globals are kept at every draw
 _MOST_COORDINATES = 5_000_000  # in all those states, where that makes them fewer
@@ -36,12 +36,8 @@ class Plan:
 
     def __post_init__(self) -> None:
         for name, least in {"chains": 1, "warmup": 20, "draws": 10, "max_draws": 10}.items():
-            value = getattr(self, name)
-            if value is None and name == "draws":
-                continue
-            if not isinstance(value, Integral) or value < least:
-                raise ModelError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-            object.__setattr__(self, name, int(value))
+            if (value := getattr(self, name)) is not None or name != "draws":
+                object.__setattr__(self, name, whole_number(name, value, least))
 
     def stops(self) -> Iterator[int]:
         """The numbers of draws at which sampling may end."""
@@ -67,6 +63,7 @@ class Sampler(NamedTuple, Generic[AnyChain]):
     advance: Callable[[AnyChain, int, int], tuple[AnyChain, Draws]]  # up to an iteration; a stride
     judged: int  # so many of the observed quantities, from the first, decide convergence
     most_states: int = _MOST_STATES
+    gives_up: bool = False  # as soon as the chains are seen to be in different modes
 
 
 class Run(NamedTuple, Generic[AnyChain]):
@@ -91,22 +88,37 @@ def sample(
     seed: int,
     judged: int,
     *,
+    may_restart: bool = False,
     resume: Run[Chain] | None = None,
     executor: Executor | None = None,
     progress: Progress = silent,
     after_round: Callable[[Run[Chain]], None] = lambda run: None,
 ) -> Run[Chain]:
-    """Run Hamiltonian chains by the plan. The first `judged` quantities decide convergence."""
+    """Run Hamiltonian chains by the plan. The first `judged` quantities decide convergence.
+
+    If they `may_restart`, chains that settle in different modes all begin again with a longer
+    warm-up. None is favoured, so that their agreement is as much a test as it was.
+    """
     # Another executor's workers may have other chains to run, so they get no more threads.
     threads = max(core_count() // plan.chains, 1) if executor is None else 1
-    sampler = Sampler(
-        partial(_begin, posterior, plan, seed),
-        partial(advance, posterior, threads=threads),
-        judged,
-        int(np.clip(_MOST_COORDINATES // posterior.layout.zoomed, 25, _MOST_STATES)),
-    )
+    most_states = int(np.clip(_MOST_COORDINATES // posterior.layout.zoomed, 25, _MOST_STATES))
+    plan = replace(plan, warmup=resume.chains[0].warmup) if resume else plan
+    abandoned: list[Chain] = []
     with announcing_compilation(progress), workers(executor) as pool:
-        return run_chains(sampler, plan, resume, pool, progress, after_round)
+        while True:
+            again = may_restart and _LONGER_WARMUP * plan.warmup <= plan.max_draws
+            sampler = Sampler(
+                partial(_begin, posterior, plan, seed, [_costs(chain) for chain in abandoned]),
+                partial(advance, posterior, threads=threads),
+                judged,
+                most_states,
+                gives_up=again,
+            )
+            run = run_chains(sampler, plan, resume, pool, progress, after_round)
+            if not (again and any(map(held_apart, _judged(sampler, run)))):
+                return run
+            plan = replace(plan, warmup=_LONGER_WARMUP * plan.warmup)
+            abandoned, resume = run.chains, None
 
 
 def run_chains(
@@ -133,16 +145,32 @@ def run_chains(
             pace = (until - done) / (time.monotonic() - began + 1e-9)
             piece = int(np.clip(pace * _ROUND_SECONDS, 1, 10 * piece))
             after_round(run)
-        observed = run.stacked("observed")
-        columns = (observed[:, :, k] for k in range(0 if plan.draws else sampler.judged))
-        if not any(falls_short(mixing(column)) for column in columns):
+        columns = [] if plan.draws else _judged(sampler, run)
+        short = [column for column in columns if falls_short(mixing(column))]
+        if not short or (sampler.gives_up and any(map(held_apart, short))):
             break
     progress(Step("Sampling", run.length, run.length))
     return run
 
 
-def _begin(posterior: Posterior, plan: Plan, seed: int, index: int) -> Chain:
-    return begin(posterior, plan.warmup, random_stream(seed, index))
+def _judged(sampler: Sampler, run: Run) -> list[np.ndarray]:
+    return list(run.stacked("observed").transpose(2, 0, 1)[: sampler.judged])
+
+
+def _costs(chain: Chain) -> tuple[int, float]:
+    return chain.gradient_evaluations, chain.cpu_seconds
+
+
+def _begin(
+    posterior: Posterior, plan: Plan, seed: int, spent: list[tuple[int, float]], index: int
+) -> Chain:
+    chain = begin(posterior, plan.warmup, random_stream(seed, index))
+    gradients, seconds = spent[index] if spent else (0, 0.0)
+    return replace(
+        chain,
+        gradient_evaluations=chain.gradient_evaluations + gradients,
+        cpu_seconds=chain.cpu_seconds + seconds,
+    )
 
 
 def _start(sampler: Sampler[AnyChain], index: int) -> tuple[AnyChain, Draws]:

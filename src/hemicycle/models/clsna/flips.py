@@ -47,7 +47,9 @@ def rim_of(slots: Slots, degrees: np.ndarray) -> Rim:
     """From each slot's degree."""
     levels = [np.quantile(degrees[slots.period == t], 0.95) for t in np.unique(slots.period)]
     relative = degrees / np.array(levels)[np.unique(slots.period, return_inverse=True)[1]].clip(1)
-    return Rim(slots, np.where(relative > _CORE, relative**4, 0.0), (degrees >= 1) & (relative <= _CORE))
+    return Rim(
+        slots, np.where(relative > _CORE, relative**4, 0.0), (degrees >= 1) & (relative <= _CORE)
+    )
 
 
 @compiled

@@ -7,7 +7,14 @@ import numpy as np
 from hemicycle.engine.compilation import compiled, subroutine
 from hemicycle.engine.dyads import Point
 from hemicycle.engine.kernel import part_mass
-from hemicycle.models.clsna.dynamics import Dynamics, Field, Target, displace, empty_field, fill_field
+from hemicycle.models.clsna.dynamics import (
+    Dynamics,
+    Field,
+    Target,
+    displace,
+    empty_field,
+    fill_field,
+)
 from hemicycle.models.latent.likelihood import empty_point, fill_point
 from hemicycle.models.latent.turns import Stars, draw_mirrors, early_share, reflect, tally
 

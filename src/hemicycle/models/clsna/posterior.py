@@ -253,7 +253,9 @@ class CLSNAPosterior(LatentPosterior):
         seeds = np.flatnonzero(self.rim.movable)
         effort = _FLIPS * np.minimum(chances / _WORTH_FLIPPING, 1.0)[self.slots.period[seeds]] ** 2
         tries = rng.poisson(effort * _MOST_FLIPS / max(effort.sum(), _MOST_FLIPS))
-        flip_knots(self.target, self.stars, self.rim, rng.permutation(seeds.repeat(tries)), state, rng)
+        flip_knots(
+            self.target, self.stars, self.rim, rng.permutation(seeds.repeat(tries)), state, rng
+        )
 
     def move(
         self,

@@ -32,7 +32,7 @@ def result_tree(posterior: "LatentPosterior", plan: Plan, seed: int, run: Run) -
         "model": type(posterior.model).__name__,
         "settings": asdict(posterior.model),
         "seed": seed,
-        "sampling": asdict(plan),
+        "sampling": asdict(plan) | {"warmup": run.chains[0].warmup},
         "inputs": network.provenance["inputs"],
         "preparation": network.provenance["steps"],
         "draws": run.length,

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -18,10 +17,10 @@ from hemicycle.data.pairs import observed_pair_count
 from hemicycle.data.wording import counted, with_near_matches
 from hemicycle.engine.alignment import sharpen
 from hemicycle.errors import ModelError
-from hemicycle.inference.checkpoints import run_from_dataset
+from hemicycle.inference.checkpoints import longer_plan, run_from_dataset
 from hemicycle.inference.diagnostics import interval, standard_error
 from hemicycle.inference.sampled import SampledResult
-from hemicycle.inference.sampling import Plan, sample
+from hemicycle.inference.sampling import sample
 from hemicycle.models.latent.assessment import Pointwise, auc_table, pointwise
 from hemicycle.models.latent.checks import predictive_checks
 from hemicycle.models.latent.distances import group_distances
@@ -148,15 +147,13 @@ class LatentResult(SampledResult):
         self, draws: int, *, executor: Executor | None = None, progress: Progress = silent
     ) -> Self:
         """A new result with `draws` more in each chain, as if they had been asked for at first."""
-        if draws < 1:
-            raise ModelError(f"Ask for one or more further draws, not {draws!r}.")
+        plan = longer_plan(self.run, draws)
         if self.run["version"] != __version__:
             raise ModelError(
                 f"This result was made by Hemicycle {self.run['version']}, and only that version "
                 "can carry its chains on. Fit the model again with more draws."
             )
         run, seed = run_from_dataset(self.tree["sampler"].to_dataset()), self.run["seed"]
-        plan = replace(Plan(**self.run["sampling"]), draws=run.length + draws)
         posterior = self.model.bind(self.network)
         run = sample(posterior, plan, seed, 0, resume=run, executor=executor, progress=progress)
         return type(self)(result_tree(posterior, plan, seed, run))

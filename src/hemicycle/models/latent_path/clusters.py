@@ -34,12 +34,16 @@ class Clusters(NamedTuple):
 
 def clusters_of(network: Network, order: np.ndarray) -> Clusters:
     items = np.flatnonzero(~network.is_actor[order])
-    periods = reduce(add, ((ties != 0) * 1 for ties in network.ties))[order][:, order[items]].tocoo()
+    periods = reduce(add, ((ties != 0) * 1 for ties in network.ties))[order][
+        :, order[items]
+    ].tocoo()
     nodes = np.append(periods.row.repeat(periods.data), items)
     held = np.append(periods.col.repeat(periods.data), np.arange(len(items)))
     ranks, sizes = np.lexsort((held, nodes)), np.bincount(held)
     urn = np.arange(len(items)).repeat(np.sqrt(sizes).astype(int))
-    return Clusters(items, urn, np.searchsorted(nodes[ranks], np.arange(len(order) + 1)), held[ranks])
+    return Clusters(
+        items, urn, np.searchsorted(nodes[ranks], np.arange(len(order) + 1)), held[ranks]
+    )
 
 
 @subroutine
@@ -52,7 +56,11 @@ def _dot(one: np.ndarray, other: np.ndarray) -> float:
 
 @subroutine
 def _choose(
-    places: np.ndarray, urn: np.ndarray, mirrors: np.ndarray, moved: np.ndarray, rng: np.random.Generator
+    places: np.ndarray,
+    urn: np.ndarray,
+    mirrors: np.ndarray,
+    moved: np.ndarray,
+    rng: np.random.Generator,
 ) -> float:
     """Mark the items to move, leave the normal in `mirrors[0]`, and return the mirror's offset."""
     one, other = urn[int(rng.random() * len(urn))], urn[int(rng.random() * len(urn))]
