@@ -12,6 +12,7 @@ import hemicycle as hc
 from hemicycle.inference import checkpoints, sampling
 from hemicycle.inference.diagnostics import falls_short, mixing
 from hemicycle.inference.draws import label_draws, quantity, scalar_draws
+from hemicycle.models.latent import specification
 
 MODEL = hc.CLSNA(breaks="auto")
 PLAN = {"seed": 2, "chains": 2, "warmup": 60, "draws": 260}
@@ -97,6 +98,26 @@ def test_chains_in_different_modes_are_told_from_short_ones(whole):
         np.random.default_rng(0).normal(size=alpha.shape) + 3 * alpha["chain"].values[:, None, None]
     )
     assert "different modes" in type(whole)(tree).convergence()
+
+
+def test_chains_in_different_modes_start_again_with_a_longer_warmup(network, monkeypatch, tmp_path):
+    def advance(posterior, chain, *arguments, **keywords):
+        """As if a short warm-up left each chain in a mode of its own."""
+        chain, draws = real(posterior, chain, *arguments, **keywords)
+        draws.observed[:, 0] += (chain.warmup == 30) * (chain.random_state["state"]["inc"] % 97)
+        return chain, draws
+
+    real, model, plan = sampling.advance, hc.CLSNA(), {"seed": 1, "chains": 2, "max_draws": 600}
+    monkeypatch.setattr(sampling, "advance", advance)
+    monkeypatch.setattr(specification, "WARMUP", 30)
+    monkeypatch.setattr(checkpoints, "_SECONDS_BETWEEN_SAVES", 0.5)
+    fit = model.fit(network, **plan, checkpoint=tmp_path / "checkpoint")
+    asked = model.fit(network, **plan, warmup=120)
+    assert fit.run["sampling"]["warmup"] == 120
+    assert fit.run["gradient_evaluations"] > asked.run["gradient_evaluations"]
+    assert_same_draws(fit, asked)
+    assert_same_draws(model.fit(network, **plan, checkpoint=tmp_path / "checkpoint"), asked)
+    assert "different modes" in model.fit(network, **plan, warmup=30).convergence()
 
 
 def test_the_standard_of_convergence():

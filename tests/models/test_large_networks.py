@@ -12,6 +12,7 @@ from hemicycle.engine.chain import advance, begin
 from hemicycle.engine.nearby import NearbyDyads
 from hemicycle.engine.posterior import evaluate
 from hemicycle.errors import ModelError
+from hemicycle.models.clsna.jumps import jump_nodes
 from hemicycle.models.latent import prediction, simulation, start
 from hemicycle.models.latent.holdout import hide_ties, score_hidden
 from hemicycle.models.latent.packing import assign_slots
@@ -82,7 +83,7 @@ def test_a_nodes_own_moves_see_the_same_ties(data):
     pairs = at_truth(hc.CLSNA(sociality=True), simulated)
     before = pairs[0][1].copy()
     for posterior, state in pairs:
-        posterior.move_nodes(state, np.ones(3), random_stream(0))
+        jump_nodes(posterior.target, posterior.stars, np.arange(100), state, random_stream(0))
     assert np.mean(pairs[0][1] != before) > 0.02
     np.testing.assert_allclose(pairs[0][1], pairs[1][1], atol=1e-3)
 
@@ -125,12 +126,16 @@ def test_threads_change_no_draw(kernel):
     np.testing.assert_array_equal(alone, helped)
 
 
-def test_a_start_from_landmarks_finds_the_map(monkeypatch):
-    monkeypatch.setattr(start, "_SEARCH_BUDGET", 1)
+def test_a_start_from_landmarks_is_as_good_as_one_from_all_paths(monkeypatch):
     network, _, truth = hc.simulate_paths(nodes=500, periods=2, tau=5, seed=1)
     slots = assign_slots(network, network.present)
-    found = start.generalised_scaling(network, slots, 2).T[slots.of]
-    assert procrustes(truth.reshape(-1, 2), found.reshape(-1, 2))[2] < 0.15
+    errors = []
+    for budget in (10**9, 1):  # every node a landmark, then the fewest
+        monkeypatch.setattr(start, "_SEARCH_BUDGET", budget)
+        found = start.generalised_scaling(network, slots, 2).T[slots.of]
+        errors.append(procrustes(truth.reshape(-1, 2), found.reshape(-1, 2))[2])
+    print(errors)
+    assert errors[1] < min(errors[0] + 0.05, 0.3)
 
 
 @pytest.mark.parametrize("directed", [False, True])

@@ -13,6 +13,7 @@ from hemicycle.engine.chain import Chain, advance
 from hemicycle.engine.posterior import measure_curvature
 from hemicycle.models.clsna import posterior as clsna
 from hemicycle.models.clsna.dynamics import field_at
+from hemicycle.models.clsna.flips import flip_rim
 from hemicycle.models.clsna.jumps import jump_nodes
 from hemicycle.models.clsna.rigid import replace_periods
 from hemicycle.models.latent import posterior as latent
@@ -59,7 +60,7 @@ def draw_case(variant, seed, patch):
 
     # Choosing cases by their data alone leaves each an exact draw from its posterior.
     expected = (25 if variant == "breaks" else 5) + len(scales)
-    if len(posterior.parameters.quantities) < expected or posterior.tie_values.max() > 500:
+    if len(posterior.parameters.quantities) < expected or posterior.ties.values.max() > 500:
         return None
     state, first = posterior.blank_state(), posterior.parameters.first
     held = posterior.slots.of >= 0
@@ -108,6 +109,13 @@ def node_jumps(posterior, state, structure, curvature, rng, power=1.0):
     return state, structure
 
 
+def flips(posterior, state, structure, curvature, rng, power=1.0):
+    for _ in range(15):
+        target = posterior.tempered(power).target
+        flip_rim(target, posterior.stars, posterior.rim, np.ones(5), state, rng)
+    return state, structure
+
+
 def rigid_moves(posterior, state, structure, curvature, rng, stiffness=1.0):
     field = field_at(posterior.dynamics, state, 2)
     positions = state[: posterior.position_count].reshape(2, -1)
@@ -119,7 +127,7 @@ def rigid_moves(posterior, state, structure, curvature, rng, stiffness=1.0):
 
 def regrowth(posterior, state, structure, curvature, rng):
     for _ in range(3):
-        posterior.regrowth_moves(state, curvature.own, rng)
+        posterior.regrowth_moves(state, posterior._tuning(curvature.own)[0], rng)
     return state, structure
 
 
@@ -143,6 +151,8 @@ def break_moves(posterior, state, structure, curvature, rng, bias=0.0):
     [
         ("plain", trajectories),
         ("plain", node_jumps),
+        ("plain", flips),
+        ("extended", flips),
         ("plain", rigid_moves),
         ("plain", regrowth),
         ("extended", regrowth),
@@ -164,6 +174,7 @@ def test_move_keeps_the_joint_distribution(variant, move):
     [
         ("plain", partial(trajectories, jacobian=False)),
         ("plain", partial(node_jumps, power=0.6)),
+        ("plain", partial(flips, power=0.1)),
         ("plain", partial(rigid_moves, stiffness=0.7)),
         ("breaks", partial(break_moves, bias=0.7)),
     ],

@@ -20,6 +20,7 @@ from hemicycle.engine.chain import Chain, advance
 from hemicycle.engine.posterior import evaluate, measure_curvature
 from hemicycle.models.latent import posterior as latent
 from hemicycle.models.latent_path import posterior as paths
+from hemicycle.models.latent_path.clusters import reflect_clusters
 from hemicycle.models.latent_path.density import turn_paths
 
 VARIANTS = {
@@ -117,13 +118,18 @@ def turns(posterior, state, structure, curvature, rng):
     return state, ()
 
 
+def reflections(posterior, state, structure, curvature, rng):
+    reflect_clusters(posterior.target, posterior.clusters, 200, state, rng)
+    return state, ()
+
+
 def own_moves(posterior, state, structure, curvature, rng, power=1.0):
     for _ in range(5):
         posterior.tempered(power).move(state, (), curvature, rng)
     return state, ()
 
 
-@pytest.mark.parametrize("move", [trajectories, turns, own_moves])
+@pytest.mark.parametrize("move", [trajectories, turns, reflections, own_moves])
 def test_move_keeps_the_joint_distribution(move):
     assert drift_under(move, cases()) < 4
 

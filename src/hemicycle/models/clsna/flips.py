@@ -25,6 +25,8 @@ _JITTER = 0.6
 _LONGER = 0.3  # the chance that a knot takes in one more period, at each end
 _MOST_MEMBERS = 10
 _TRIES = 3
+_SEEDS, _MOST_SEEDS = 4.0, 6000  # in an iteration: for each slot outside the core, and in all
+_WORTH_IT = 0.05  # the mean chance of a flip at which a period gets that full effort
 
 
 class Rim(NamedTuple):
@@ -203,7 +205,7 @@ def _prepare(target: Target, rim: Rim, state: np.ndarray) -> _Work:
 
 
 @compiled
-def flip_knots(
+def _flip_knots(
     target: Target,
     stars: Stars,
     rim: Rim,
@@ -226,7 +228,7 @@ def flip_knots(
 
 
 @compiled
-def mirror_chances(
+def _mirror_chances(
     target: Target, stars: Stars, rim: Rim, seeds: np.ndarray, state: np.ndarray
 ) -> np.ndarray:
     """For each slot well off the axis, the chance that its ties would accept its image; else 0."""
@@ -241,3 +243,27 @@ def mirror_chances(
         is_far = abs(_height(work.point.positions, work.axes, t, seeds[i])) > 2 * _OFF_AXIS
         chances[i] = is_far * np.exp(min(target.likelihood.weight * change, 0.0))
     return chances
+
+
+def flip_chances(target: Target, stars: Stars, rim: Rim, state: np.ndarray) -> np.ndarray:
+    """Each period's mean chance of a flip, which is nil where the map has no thin core."""
+    seeds = np.flatnonzero(rim.movable)
+    seeds = seeds[:: len(seeds) // _MOST_SEEDS + 1].copy()
+    period, count = rim.slots.period[seeds], len(rim.slots.of)
+    sums = np.bincount(period, _mirror_chances(target, stars, rim, seeds, state), count)
+    return sums / np.bincount(period, minlength=count).clip(1)
+
+
+def flip_rim(
+    target: Target,
+    stars: Stars,
+    rim: Rim,
+    chances: np.ndarray,
+    state: np.ndarray,
+    rng: np.random.Generator,
+) -> None:
+    """Try flips in place, in each period as often as its chance makes worth while."""
+    seeds = np.flatnonzero(rim.movable)
+    effort = _SEEDS * np.minimum(chances / _WORTH_IT, 1.0)[rim.slots.period[seeds]] ** 2
+    tries = rng.poisson(effort * _MOST_SEEDS / max(effort.sum(), _MOST_SEEDS))
+    _flip_knots(target, stars, rim, rng.permutation(seeds.repeat(tries)), state, rng)

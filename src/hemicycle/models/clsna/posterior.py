@@ -22,7 +22,7 @@ from hemicycle.models.clsna.attractors import (
 )
 from hemicycle.models.clsna.breaks import CHANGE_SD, BreakSearch, count_prior
 from hemicycle.models.clsna.dynamics import Dynamics, Target, field_at, trajectory
-from hemicycle.models.clsna.flips import flip_knots, mirror_chances, rim_of
+from hemicycle.models.clsna.flips import flip_chances, flip_rim, rim_of
 from hemicycle.models.clsna.jumps import jump_nodes
 from hemicycle.models.clsna.regrowth import Priors, regrow
 from hemicycle.models.clsna.rigid import replace_periods
@@ -39,9 +39,6 @@ if TYPE_CHECKING:
 _FORCE_SD = 1.0
 _BREAK_MOVE_CHANCE = 0.3
 _REGROWTH_TRIES = 12
-_FLIPS = 4.0  # for each slot outside the core, where flips are worth trying
-_MOST_FLIPS = 6000
-_WORTH_FLIPPING = 0.05  # the mean chance of a flip at which they get the full effort
 
 
 class CLSNAPosterior(LatentPosterior):
@@ -217,13 +214,13 @@ class CLSNAPosterior(LatentPosterior):
             by_slot[1 + MOVING, 1][:, moving] = steps[moving, pulls.previous[moving]]
 
     def own_curvature(self, state: np.ndarray, information: np.ndarray) -> np.ndarray:
-        """Each period's mean chance of a flip, then the curvature of regrowth."""
-        seeds = np.flatnonzero(self.rim.movable)
-        seeds = seeds[:: len(seeds) // _MOST_FLIPS + 1].copy()
-        chances = mirror_chances(self.target, self.stars, self.rim, seeds, state)
-        period, count = self.slots.period[seeds], len(self.network.periods)
-        means = np.bincount(period, chances, count) / np.bincount(period, minlength=count).clip(1)
-        return np.append(means, self._regrowth_curvature(state, information))
+        """The curvature of regrowth, then each period's mean chance of a flip."""
+        chances = flip_chances(self.target, self.stars, self.rim, state)
+        return np.append(self._regrowth_curvature(state, information), chances)
+
+    def _tuning(self, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        count = len(self._regrown)
+        return own[: count**2].reshape(count, count), own[count**2 :]
 
     def _regrowth_curvature(self, state: np.ndarray, information: np.ndarray) -> np.ndarray:
         """The likelihood's, along the directions of regrowth, by Gauss and Newton."""
@@ -247,16 +244,6 @@ class CLSNAPosterior(LatentPosterior):
         steps = rng.normal(0, 2.4 / np.sqrt(len(root)), (_REGROWTH_TRIES, len(root))) @ root
         self._regrow(state, steps @ self._regrown, -rng.standard_exponential(_REGROWTH_TRIES))
 
-    def move_nodes(self, state: np.ndarray, chances: np.ndarray, rng: np.random.Generator) -> None:
-        """Turns, and flips in the periods where their `chances` are good enough."""
-        jump_nodes(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
-        seeds = np.flatnonzero(self.rim.movable)
-        effort = _FLIPS * np.minimum(chances / _WORTH_FLIPPING, 1.0)[self.slots.period[seeds]] ** 2
-        tries = rng.poisson(effort * _MOST_FLIPS / max(effort.sum(), _MOST_FLIPS))
-        flip_knots(
-            self.target, self.stars, self.rim, rng.permutation(seeds.repeat(tries)), state, rng
-        )
-
     def move(
         self,
         state: np.ndarray,
@@ -265,9 +252,9 @@ class CLSNAPosterior(LatentPosterior):
         rng: np.random.Generator,
     ) -> Structure:
         shared_moves(self, state, rng)
-        chances, regrowth = np.split(curvature.own, [len(self.network.periods)])
-        regrowth = regrowth.reshape(len(self._regrown), -1) if len(regrowth) else np.eye(0)
-        self.move_nodes(state, chances, rng)
+        regrowth, chances = self._tuning(curvature.own)
+        jump_nodes(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
+        flip_rim(self.target, self.stars, self.rim, chances, state, rng)
         # Regrowth pays only where the ties hold a parameter far more loosely than positions do.
         held_by_positions = self._regrown @ curvature.dense[:-1, :-1] @ self._regrown.T
         if np.any(20 * np.diag(regrowth) < np.diag(held_by_positions)):

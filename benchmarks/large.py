@@ -1,0 +1,114 @@
+"""Large sparse networks, and many cores. Needs Linux, and an idle machine.
+
+    python benchmarks/large.py recovery gradient agreement cores
+
+The networks have the paper's polarizing forces over 10 periods, spread out to a mean degree of 20.
+"""
+
+import os
+import resource
+import sys
+import time
+from functools import cache
+
+import hemicycle as hc
+from hemicycle.engine.chain import advance, begin
+from hemicycle.models.latent.likelihood import mass_and_slope
+from hemicycle.models.latent.packing import pack_pairs
+from hemicycle.tasks import random_stream
+
+
+@cache
+def simulated(nodes, periods=10, seed=11):
+    spread = {"tau": (nodes / 12.5) ** 0.5}
+    simulation = hc.simulate_clsna(nodes=nodes, periods=periods, parameters=spread, seed=seed)
+    degree = sum(ties.nnz for ties in simulation.network.ties) / nodes / periods
+    print(f"{nodes:,} nodes over {periods} periods, mean degree {degree:.1f}", flush=True)
+    return simulation
+
+
+def peak_gigabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def least_seconds(function, repeats=5):
+    seconds = []
+    for _ in range(repeats + 1):
+        began = time.perf_counter()
+        function()
+        seconds.append(time.perf_counter() - began)
+    return min(seconds)
+
+
+def gradient():
+    """At the true positions of periods 5 and 6. The exact kernel has no room for all ten."""
+    whole, truth, positions = simulated(10_000)
+    network, model = whole.between("5", "6"), hc.CLSNA(kernel="sparse")
+    posterior = model.bind(network)
+    slots, state = posterior.slots, posterior.blank_state()
+    state[: posterior.position_count] = positions[4 + slots.period, slots.node].T.ravel()
+    state[posterior.likelihood.coefficient_at[0]] = truth["alpha"], truth["delta"]
+    every_pair = pack_pairs(network, slots, model.terms(network), posterior.family)
+    point, seconds = (state, posterior.positions(state)), []
+    for name, dyads in {"sparse": posterior.ties.pairs, "exact": every_pair}.items():
+        likelihood = posterior.likelihood._replace(dyads=dyads)
+        seconds.append(least_seconds(lambda: mass_and_slope(likelihood, *point, False)))  # noqa: B023
+        mass = mass_and_slope(likelihood, *point, True)[0]
+        print(f"{name}: {500 * seconds[-1]:.1f} ms a period, log likelihood {mass:.1f}")
+    print(f"ratio {seconds[1] / seconds[0]:.1f}x", flush=True)
+
+
+def fitted(nodes, kernel, **plan):
+    network, truth, _ = simulated(nodes)
+    began = time.perf_counter()
+    fit = hc.CLSNA(kernel=kernel).fit(network, seed=1, **plan)
+    print(f"{kernel}: {time.perf_counter() - began:.0f} s, peak {peak_gigabytes():.2f} GB")
+    summary = fit.summary().set_index("parameter").assign(truth=truth)
+    print(summary.round(4).to_string(), flush=True)
+    return fit, summary
+
+
+def agreement():
+    exact, sparse = (fitted(1000, k, chains=2, warmup=200, draws=500)[1] for k in ("exact", "sparse"))
+    gaps = (sparse["mean"] - exact["mean"]) / exact["sd"]
+    errors = (1 / exact["ess_bulk"] + 1 / sparse["ess_bulk"]) ** 0.5
+    print(gaps.to_frame("gap in SDs").assign(error=errors).round(3).to_string(), flush=True)
+
+
+def recovery():
+    """One chain at each size, with the cost of an iteration after warm-up."""
+    seconds = []
+    for nodes in (1000, 10_000):
+        fit, _ = fitted(nodes, "auto", chains=1, warmup=150, draws=50)
+        longer = fit.extend(10)
+        seconds.append((longer.run["sampling_cpu_seconds"] - fit.run["sampling_cpu_seconds"]) / 10)
+        steps = longer.tree["sample_stats"]["n_steps"].values[:, -10:].mean()
+        print(f"{seconds[-1]:.3f} CPU s an iteration, of {steps:.0f} steps", flush=True)
+    print(f"ten times the nodes cost {seconds[1] / seconds[0]:.1f} times as much")
+    began = time.perf_counter()
+    fit.tables()
+    print(f"tables: {time.perf_counter() - began:.0f} s, peak {peak_gigabytes():.2f} GB", flush=True)
+
+
+def cores():
+    everything = os.sched_getaffinity(0)
+    for nodes, chains, length in (60, 4, 500), (200, 4, 150), (200, 1, 300), (1000, 1, 25):
+        network = (simulated(nodes) if nodes > 500 else hc.simulate_clsna(nodes=nodes, seed=11)).network
+        posterior, seconds = hc.CLSNA().bind(network), []
+        advance(posterior, begin(posterior, 20, random_stream(0)), 2, threads=2)
+        for count in (1, 2):
+            os.sched_setaffinity(0, sorted(everything)[:count])
+            began = time.perf_counter()
+            hc.CLSNA().fit(network, seed=1, chains=chains, warmup=length, draws=length)
+            seconds.append(time.perf_counter() - began)
+        print(
+            f"{nodes} nodes, {chains} chains: {seconds[0]:.1f} s on one core and {seconds[1]:.1f} "
+            f"on two, or {seconds[1] / seconds[0]:.2f} of the time",
+            flush=True,
+        )
+    os.sched_setaffinity(0, everything)
+
+
+if __name__ == "__main__":
+    for study in sys.argv[1:] or ["recovery", "gradient", "agreement", "cores"]:
+        globals()[study]()
