@@ -13,6 +13,7 @@ nav:
       - key-figures.md
       - spectrum.md
   - sampling.md
+  - large.md
   - comparison.md
   - replication.md
   - benchmarks.md

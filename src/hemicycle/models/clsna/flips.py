@@ -26,7 +26,7 @@ _LONGER = 0.3  # the chance that a knot takes in one more period, at each end
 _MOST_MEMBERS = 10
 _TRIES = 3
 _SEEDS, _MOST_SEEDS = 4.0, 6000  # in an iteration: for each slot outside the core, and in all
-_WORTH_IT = 0.05  # the mean chance of a flip at which a period gets that full effort
+_WORTH_IT = 0.02  # the mean chance of a flip at which a period gets that full effort
 
 
 class Rim(NamedTuple):

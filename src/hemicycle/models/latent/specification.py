@@ -76,7 +76,7 @@ class LatentModel(ABC, Generic[Fit]):
         chains, warmup, draws, max_draws
             Counts for each chain. Without `draws`, sampling goes on until every R-hat is at most
             1.01 and every effective sample size at least 400, or until `max_draws`. That is by
-            default a billion over the number of dyads, kept between 1,000 and 20,000. Without
+            default 250 million over the number of dyads, kept between 1,000 and 20,000. Without
             `warmup` either, chains that settle in different modes start again with a longer one.
         executor
             Where chains run. The default is a thread for each core.
@@ -91,7 +91,7 @@ class LatentModel(ABC, Generic[Fit]):
         anchor(network, self.left)
         posterior = self.bind(network)
         if max_draws is None:
-            max_draws = int(np.clip(round(1e9 / posterior.ties.counts.sum(), -2), 1000, 20_000))
+            max_draws = int(np.clip(round(2.5e8 / posterior.ties.counts.sum(), -2), 1000, 20_000))
         plan = Plan(chains, WARMUP if warmup is None else warmup, draws, max_draws)
         kept = Checkpoint(checkpoint, self, network, plan, seed)
         run = sample(
