@@ -49,6 +49,24 @@ def test_trajectories_follow_the_dimension_asked_for(fit):
     np.testing.assert_allclose(line.get_ydata(), members.groupby("time")["x2"].median())
 
 
+def test_tie_probabilities_are_those_of_the_draws(fit):
+    shown = hc.plot.tie_probabilities(fit, [2012]).axes[0].images[0].get_array()
+    rows = fit.positions().query("time == '2012'").sort_values(["group", "x1"])
+    first, last = (fit.network.nodes.index(node) for node in rows["node"].iloc[[0, -1]])
+    points = fit.latent["position"].values[:, :, 2]
+    distances = np.linalg.norm(points[:, :, first] - points[:, :, last], axis=-1)
+    alpha = fit.by_period().query("time == '2012' and parameter == 'alpha'")["mean"].item()
+    assert shown[0, -1] == pytest.approx(np.mean(1 / (1 + np.exp(distances - alpha))), rel=1e-4)
+    assert shown.mask.diagonal().all()
+
+
+def test_a_fixed_parameter_has_no_trace():
+    figure = hc.plot.traces(short_fit(as_published=True, breaks_at=("2013",)))
+    titles = [axes.get_title("left") for axes in figure.axes]
+    assert "tau" in titles
+    assert "sigma" not in titles
+
+
 def test_a_force_is_hollow_exactly_when_its_interval_spans_zero():
     fit = short_fit(as_published=True, breaks_at=("2013",))
     summary = fit.summary().query("parameter.str.startswith('gamma')")

@@ -1,11 +1,25 @@
+"""Reports in a real browser. `open_page` fails a test on any console error or request."""
+
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 from reporting.fits import AWKWARD_GROUPS, MARKUP, membership_fit, short_fit
 
 import hemicycle as hc
+
+PHONE = 360
+BRIEF = {"seed": 1, "chains": 1, "warmup": 20, "draws": 10}
+COLOUR_AT = """([x, y]) => {
+    const canvas = document.querySelector('.stage canvas');
+    return [...canvas.getContext('2d').getImageData(...canvas.plane.pixel(x, y), 1, 1).data];
+}"""
+RECORD_LABELS = """() => {
+    const pen = CanvasRenderingContext2D.prototype, write = pen.fillText;
+    window.written = [];
+    pen.fillText = function (...given) { written.push(given[0]); write.apply(this, given); };
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -15,132 +29,148 @@ def fit():
 
 @pytest.fixture(scope="module")
 def report(fit, tmp_path_factory):
-    path = tmp_path_factory.mktemp("browser") / "report.html"
-    hc.report(fit, path)
-    return path
+    return written(fit, tmp_path_factory.mktemp("browser"))
 
 
-def drawn(page, name=None):
-    """The x values of the first trace, or of the named one."""
-    return page.evaluate(
-        "name => document.querySelector('.stage').data.find(t => !name || t.name === name).x", name
+def written(result, folder):
+    hc.report(result, folder / "report.html")
+    return folder / "report.html"
+
+
+def place(fit, label, time):
+    table = fit.positions()
+    return table.loc[(table["label"] == label) & (table["time"] == time), ["x1", "x2"]].iloc[0]
+
+
+def expect_ring(page, point):
+    """Wait until the ring's opaque white centre is drawn at the point."""
+    page.wait_for_function(
+        f"point => String(({COLOUR_AT})(point)) === '255,255,255,255'", arg=list(point)
     )
 
 
-def first_group(fit, time):
-    table = fit.positions()
-    return table.loc[(table["time"] == time) & (table["group"] == AWKWARD_GROUPS[0]), "x1"]
+def pixel(page, point):
+    across, down = page.evaluate(
+        "point => document.querySelector('.stage canvas').plane.pixel(...point)", list(point)
+    )
+    return {"x": across, "y": down}
 
 
-def settle(page):
-    page.wait_for_function("!document.querySelector('.stage')._transitionData._frameQueue?.length")
-    page.wait_for_timeout(150)
-
-
-def test_the_slider_and_play_show_each_periods_positions(open_page, report, fit):
-    page = open_page(report)
-    page.get_by_label("Period", exact=True).fill("2")
-    expect(page.locator(".period")).to_have_text("2012")
-    settle(page)
-    np.testing.assert_allclose(drawn(page), first_group(fit, "2012"), atol=1e-3)
-
+def use_the_controls(page, fit, label, typed):
+    """Search, move the slider and play, and see that the node is drawn where the fit has it."""
+    *_, before, last = (period.label for period in fit.network.periods)
+    page.get_by_label("Find by name").fill(typed)
+    page.get_by_label("Period", exact=True).fill(str(len(fit.network.periods) - 2))
+    expect(page.locator(".found")).to_contain_text(f"{label} in {before}")
+    expect_ring(page, place(fit, label, before))
     page.get_by_role("button", name="Play").click()
-    expect(page.locator(".period")).to_have_text("2014")
+    expect(page.locator(".period")).to_have_text(last)
+    expect_ring(page, place(fit, label, last))
     expect(page.get_by_role("button", name="Play")).to_be_visible()
-    settle(page)
-    np.testing.assert_allclose(drawn(page), first_group(fit, "2014"), atol=1e-3)
 
 
-def test_search_ignores_accents_and_draws_the_trail(open_page, report, fit):
+def assert_fits_a_phone(page):
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE
+    assert set(page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")) == {True}
+    assert page.evaluate("window.injected") is None
+
+
+def test_the_controls_work_and_search_ignores_accents(open_page, report, fit):
     page = open_page(report)
-    page.get_by_label("Find by name").fill("michal zolc")
-    expect(page.locator(".found")).to_contain_text("Michał Żółć")
-    settle(page)
-    path = fit.positions().query("label == 'Michał Żółć'")["x1"]
-    np.testing.assert_allclose(drawn(page, "trail"), path, atol=1e-3)
-
+    use_the_controls(page, fit, "Michał Żółć", "michal zolc")
+    assert page.evaluate(COLOUR_AT, list(place(fit, "Michał Żółć", "2010")))[3] == 255  # the trail
     page.get_by_label("Find by name").fill("nobody")
     expect(page.locator(".found")).to_have_text("No name matches.")
-    settle(page)
-    assert drawn(page, "trail") == []
 
 
-def test_markup_in_labels_stays_text_in_the_legend_and_on_hover(open_page, report):
+def test_markup_in_labels_stays_text_in_the_legend_and_on_hover(open_page, report, fit):
     page = open_page(report)
     page.get_by_label("Find by name").fill(MARKUP)
-    settle(page)
-    page.locator(".scatterlayer .trace:has(.errorbar) .point").hover(force=True)
-    hover = page.locator(".hovertext")
+    page.locator(".stage canvas").hover(position=pixel(page, place(fit, MARKUP, "2014")))
     for text in (MARKUP, AWKWARD_GROUPS[0], "SD"):
-        expect(hover).to_contain_text(text)
-    expect(page.locator(".legendtext")).to_have_text(list(AWKWARD_GROUPS))
+        expect(page.locator(".tip")).to_contain_text(text)
+    expect(page.locator(".legend button")).to_have_text(list(AWKWARD_GROUPS))
     assert page.evaluate("window.injected") is None
+
+
+def test_a_drag_zooms_in_and_the_legend_hides_groups(open_page, report, fit):
+    page = open_page(report)
+    canvas, scale = page.locator(".stage canvas"), "canvas => canvas.plane.scale"
+    opening = canvas.evaluate(scale)
+    canvas.drag_to(
+        canvas, source_position={"x": 300, "y": 200}, target_position={"x": 400, "y": 300}
+    )
+    assert canvas.evaluate(scale) > 4 * opening
+    page.get_by_role("button", name="Reset view").click()
+    assert canvas.evaluate(scale) == opening
+
+    page.get_by_label("Find by name").fill(MARKUP)
+    for button in page.locator(".legend button").all():
+        button.click()
+    canvas.hover(position=pixel(page, place(fit, MARKUP, "2014")))
+    expect(page.locator(".tip")).to_be_hidden()
 
 
 def test_a_phone_needs_no_sideways_scrolling_and_shows_every_figure(open_page, report):
-    page = open_page(report, width=360)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 10
-
-
-def test_the_report_of_the_congress_network_finds_its_members(open_page, real_data, tmp_path):
-    network = hc.example("congress-hashtags")
-    fit = hc.CLSNA().fit(network, seed=1, chains=1, warmup=20, draws=10)
-    hc.report(fit, tmp_path / "report.html")
-    page = open_page(tmp_path / "report.html")
-    page.get_by_label("Find by name").fill(network.labels[100])
-    settle(page)
-    path = fit.positions().query("node == @network.nodes[100]")["x1"]
-    np.testing.assert_allclose(drawn(page, "trail"), path, atol=1e-3)
+    page = open_page(report, width=PHONE)
+    assert_fits_a_phone(page)
+    assert page.locator("img").count() == 10
 
 
 def test_parties_are_named_on_the_map_as_text(open_page, tmp_path):
-    hc.report(membership_fit(), tmp_path / "report.html")
-    page = open_page(tmp_path / "report.html", width=360)
-    names = page.locator(".textpoint").all_text_contents()
+    page = open_page(written(membership_fit(), tmp_path))
+    page.evaluate(RECORD_LABELS)
+    page.get_by_label("Period", exact=True).fill("1")
+    names = page.evaluate("written")
     assert set(AWKWARD_GROUPS) <= set(names)
     assert any(name.startswith("</script><img") for name in names)
-    expect(page.locator(".legendtext").last).to_have_text("(party)")
+    expect(page.locator(".legend button").last).to_have_text("(party)")
     assert page.evaluate("window.injected") is None
 
 
-def test_the_paths_of_the_sejm_can_be_played_and_searched(open_page, real_data, tmp_path):
+def test_polarization_in_congress(open_page, real_data, tmp_path):
+    network = hc.example("congress-hashtags").between("2017", "2020")
+    fit = hc.CLSNA().fit(network, **BRIEF)
+    page = open_page(written(fit, tmp_path), width=PHONE)
+    assert_fits_a_phone(page)
+    use_the_controls(page, fit, network.labels[100], network.labels[100])
+
+
+def test_paths_in_the_sejm(open_page, real_data, tmp_path):
     network = hc.read_memberships(
         real_data / "sejm" / "memberships_term7.csv",
         period="year",
         aliases=Path(__file__).parents[2] / "docs/examples/sejm_term_7_aliases.csv",
         unaffiliated=["niez."],
     )
-    fit = hc.LatentPath().fit(network, seed=1, chains=1, warmup=20, draws=10)
-    hc.report(fit, tmp_path / "report.html")
-    page = open_page(tmp_path / "report.html", width=360)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    page.get_by_label("Period", exact=True).fill("2")
-    expect(page.locator(".period")).to_have_text("2013")
-    page.get_by_role("button", name="Play").click()
-    expect(page.locator(".period")).to_have_text("2015")
-    page.get_by_label("Find by name").fill("achinger elzbieta")
-    settle(page)
-    path = fit.positions().query("label == 'Achinger Elżbieta'")["x1"]
-    np.testing.assert_allclose(drawn(page, "trail"), path, atol=1e-3)
+    fit = hc.LatentPath().fit(network, **BRIEF)
+    page = open_page(written(fit, tmp_path), width=PHONE)
+    assert_fits_a_phone(page)
+    use_the_controls(page, fit, "Achinger Elżbieta", "achinger elzbieta")
 
 
-def senate_spectrum(folder):
-    votes = hc.read_votes(
-        folder / "senate111/S111_votes.csv", nodes=folder / "senate111/S111_members.csv"
-    )
-    return hc.Spectrum(as_published=True, draws=40).fit(votes, seed=1)
+def test_regimes_in_the_korean_assembly(open_page, real_data, tmp_path):
+    roster = hc.read_memberships(real_data / "korea17/17th_Party.csv", wide=True, period="quarter")
+    network = roster.project().between("2006-Q3", "2007-Q4").threshold(0)
+    network = network.keep_nodes(network.nodes[::4])
+    network = replace(network, labels=tuple(f"{MARKUP}$a_{label}" for label in network.labels))
+    page = open_page(written(hc.HMTM().fit(network, **BRIEF), tmp_path), width=PHONE)
+    assert_fits_a_phone(page)
+    expect(page.locator(".headline")).to_contain_text("regime began in 2007")
+    expect(page.locator("main")).to_contain_text(MARKUP)
 
 
-def figures_in_the_news(folder):
-    articles = hc.read_articles(folder / "news2017/NewsArticles.zip", keywords=["Korea"])
-    return hc.key_figures(articles, shuffles=0, seed=1)
+def test_the_spectrum_of_the_senate(open_page, real_data, tmp_path):
+    folder = real_data / "senate111"
+    votes = hc.read_votes(folder / "S111_votes.csv", nodes=folder / "S111_members.csv")
+    result = hc.Spectrum(as_published=True, draws=40).fit(votes, seed=1)
+    page = open_page(written(result, tmp_path), width=PHONE)
+    assert_fits_a_phone(page)
+    expect(page.locator("main")).to_contain_text("COBURN")
 
 
-@pytest.mark.parametrize("analyse", [senate_spectrum, figures_in_the_news])
-def test_other_reports_of_real_data_open_on_a_phone(open_page, real_data, tmp_path, analyse):
-    hc.report(analyse(real_data), tmp_path / "report.html")
-    page = open_page(tmp_path / "report.html", width=360)
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert set(page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")) == {True}
+def test_key_figures_in_the_news(open_page, real_data, tmp_path):
+    articles = hc.read_articles(real_data / "news2017/NewsArticles.zip", keywords=["Korea"])
+    page = open_page(written(hc.key_figures(articles, shuffles=0, seed=1), tmp_path), width=PHONE)
+    assert_fits_a_phone(page)
+    expect(page.locator(".headline")).to_contain_text("Donald Trump")

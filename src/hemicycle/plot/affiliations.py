@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
@@ -15,8 +14,8 @@ from hemicycle.data.spells import overlaps
 from hemicycle.errors import InputError
 from hemicycle.plot.colours import FAINT, INK, NO_GROUP
 from hemicycle.plot.key import Key
-from hemicycle.plot.labels import shortened
-from hemicycle.plot.latent import chosen_periods, draw_items, name_items, square_panels
+from hemicycle.plot.labels import titled
+from hemicycle.plot.maps import chosen_periods, draw_items, name_items, square_panels
 from hemicycle.plot.network import network_of
 from hemicycle.plot.style import styled
 
@@ -40,8 +39,8 @@ def affiliations(source: Network | Any, periods: Sequence[object] | None = None)
         np.ptp(points, axis=0).max() / 2,
     )
     limits = middle[:, None] + 1.1 * reach * np.array([-1, 1])
-    labels = chosen_periods([period.label for period in network.periods], periods)
-    shown = [(shortened(label, 20), held[held["time"] == label]) for label in labels]
+    labels = chosen_periods(network, periods)
+    shown = [(titled("Period", label, 20), held[held["time"] == label]) for label in labels]
     if len(shown) > 1:
         shown.append(("All periods", held.drop_duplicates(["node", "group"])))
     figure, grid, _ = square_panels(len(shown))
@@ -50,11 +49,12 @@ def affiliations(source: Network | Any, periods: Sequence[object] | None = None)
         ends = members.loc[ties["node"]], parties.loc[ties["group"], ["x1", "x2"]]
         lines, switched = np.stack(ends, axis=1), ties["node"].duplicated(keep=False).to_numpy()
         for chosen, colour, opacity in ((~switched, NO_GROUP, 0.25), (switched, INK, 0.3)):
-            axes.add_collection(
-                LineCollection(list(lines[chosen]), color=colour, alpha=opacity, lw=0.3)
+            layer = LineCollection(list(lines[chosen]), color=colour, alpha=opacity, lw=0.3)
+            axes.add_collection(layer, autolim=False)
+        for entry, rows in ties.groupby(key.pooled(ties["group"]).to_numpy()).indices.items():
+            axes.scatter(
+                lines[rows, 0, 0], lines[rows, 0, 1], 1.5, color=key.colour(entry), lw=0, zorder=3
             )
-        colours = list(ties["group"].map(key.colour))
-        axes.scatter(lines[:, 0, 0], lines[:, 0, 1], 1.5, colours, lw=0, zorder=3)
         draw_items(axes, items, key)
         axes.set(xlim=limits[0], ylim=limits[1], xticks=[], yticks=[], aspect=1, title=title)
         axes.spines[:].set(visible=True, color=FAINT)
@@ -80,6 +80,8 @@ def _layout(held: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
     Members with the same parties form a cloud midway between those parties.
     """
+    import networkx as nx
+
     belongs = pd.crosstab(held["node"], held["group"]).clip(upper=1)
     shared = belongs.T.to_numpy() @ belongs.to_numpy()
     np.fill_diagonal(shared, 0)

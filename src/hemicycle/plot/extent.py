@@ -1,14 +1,21 @@
-"""Which part of a latent space to show."""
+"""Which part of a latent space, and which of very many nodes, to show."""
 
 import numpy as np
 import pandas as pd
 
 from hemicycle.data.network import Network
 
+MOST_LINES = 1500  # more would only darken a figure
+MOST_MATRIX_ROWS = 300  # about a row a pixel
 _CORE_SHARE = 0.9
 _CORE_ROOM = 1.15
 _WORTH_SHOWING_ALL = 1.5
 _MARGIN = 1.08
+
+
+def spread_out(values: np.ndarray, most: int) -> np.ndarray:
+    """All of the values, or `most` of them evenly spaced from the first to the last."""
+    return values[np.linspace(0, len(values) - 1, min(len(values), most)).round().astype(int)]
 
 
 def with_ties(positions: pd.DataFrame, network: Network) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 
@@ -34,6 +35,10 @@ class Key:
     def entry(self, group: str) -> str:
         """The entry of the legend that stands for a group."""
         return group if group in self._colours else OTHERS
+
+    def pooled(self, groups: pd.Series) -> pd.Series:
+        """Each row's entry, so that all the small groups are drawn in one go."""
+        return groups.where(groups.isin(list(self._colours)), OTHERS)
 
     @property
     def entries(self) -> list[str]:

@@ -15,8 +15,8 @@ from matplotlib.ticker import MaxNLocator
 from hemicycle.data.periods import Period
 from hemicycle.errors import InputError
 from hemicycle.plot.colours import BLUE, FAINT, MUTED, NO_GROUP, PALETTE, RED
-from hemicycle.plot.labels import legend_above, shortened, time_axis
-from hemicycle.plot.style import one_panel, panels, styled
+from hemicycle.plot.labels import legend_above, name_rows, shortened, time_axis
+from hemicycle.plot.style import WIDTH, one_panel, panels, styled
 from hemicycle.text.names import surname_of
 
 if TYPE_CHECKING:
@@ -32,11 +32,11 @@ _MOST_OUTLETS = 10
 _ROW = 0.16  # inches for a name
 
 
-def _dated_axis(axes: Axes, result: "KeyFiguresResult") -> np.ndarray:
+def _dated_axis(axes: Axes, result: "KeyFiguresResult", inches: float | None = None) -> np.ndarray:
     """Lay out the periods, named by their first days, and give their edges."""
     table = result.periods()
     labels = table["start"] if result.run["settings"]["period"] == "week" else table["time"]
-    time_axis(axes, [Period(label) for label in labels])
+    time_axis(axes, [Period(label) for label in labels], inches)
     if result.run["settings"]["period"] == "week":
         axes.set_xlabel("Week beginning")
     return np.linspace(*axes.get_xlim(), len(table) + 1)
@@ -78,9 +78,8 @@ def top_figures(result: "KeyFiguresResult", count: int = 25) -> Figure:
         rows, people["articles"], 0.72, color=np.where(people["selected"], BLUE, NO_GROUP)
     )
     axes.bar_label(bars, [f"{n:,}" for n in people["articles"]], padding=3, size=7.5)
-    axes.set_yticks(rows, map(shortened, people["name"]), size=8)
+    name_rows(axes, rows, list(map(shortened, people["name"])), 8)
     axes.set(xlabel="Articles that name the person", ylim=(len(people) - 0.4, -0.6))
-    axes.tick_params(axis="y", length=0)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     return figure
 
@@ -98,17 +97,15 @@ def centrality(result: "KeyFiguresResult", measure: str = "degree", count: int =
     values = table.loc[names, periods["time"]].to_numpy(float)
     values = np.where(periods["articles"] > 0, values, np.nan)
     figure, axes = one_panel(1.3 + _ROW * len(names))
-    axes.set_yticks(np.arange(len(names)) + 0.5, map(shortened, names), size=8)
-    axes.tick_params(axis="y", length=0)
-    figure.draw_without_rendering()  # the names decide how much room the dates have
-    edges = _dated_axis(axes, result)
+    taken = name_rows(axes, np.arange(len(names)) + 0.5, list(map(shortened, names)), 8)
+    edges = _dated_axis(axes, result, WIDTH - taken - 0.2)
     mesh = axes.pcolormesh(
         edges,
         np.arange(len(names) + 1),
         values,
         cmap=colormaps["Blues"].with_extremes(bad=FAINT),
         norm=PowerNorm(0.5, 0, np.nanmax(values) or 1),
-        rasterized=values.size > 2000,
+        rasterized=values.size > 300,
     )
     breaks = result.breaks()
     for at in np.flatnonzero(periods["time"].isin(breaks["time"][breaks["selected"]])):

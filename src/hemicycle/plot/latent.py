@@ -1,28 +1,24 @@
 """Figures of any latent space model."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
-from hemicycle.data.wording import listed
 from hemicycle.errors import InputError
-from hemicycle.plot.colours import FAINT, INK, MUTED
-from hemicycle.plot.extent import core_limits, with_ties
+from hemicycle.plot.colours import FAINT, MUTED
+from hemicycle.plot.extent import MOST_LINES, core_limits, spread_out, with_ties
 from hemicycle.plot.key import Key
-from hemicycle.plot.labels import label_points, legend_above, shortened, time_axis
+from hemicycle.plot.labels import legend_above, time_axis, titled
+from hemicycle.plot.maps import chosen_periods, draw_items, name_items, square_panels
 from hemicycle.plot.network import pair_lines
-from hemicycle.plot.style import WIDTH, one_panel, panels, styled
+from hemicycle.plot.style import one_panel, styled
 
 if TYPE_CHECKING:
     from hemicycle.models.latent.result import LatentResult
 
-_MOST_PANELS = 12
 _MOST_NAMED_IN_A_PANEL = 8
 
 
@@ -39,26 +35,29 @@ def positions(
     table = with_ties(result.positions(), network)
     if "x2" not in table:
         return trajectories(result, core=core)
-    shown = chosen_periods([period.label for period in network.periods], periods)
+    shown = chosen_periods(network, periods)
     figure, grid, columns = square_panels(len(shown))
     key, limits = Key(network), core_limits(table, ["x1", "x2"], core=core)
     for axes, label in zip(grid, shown, strict=True):
         rows = table[table["time"] == label]
-        size = np.clip(5000 / columns / max(len(rows), 1), 4, 24)
+        size = np.clip(5000 / columns / max(len(rows), 1), 4 if len(rows) < 2000 else 1.5, 24)
         # The largest group goes underneath, where it hides the others least.
         actors = rows[~rows["is_item"]]
-        for group in actors["group"].value_counts().index:
-            members, colour = actors[actors["group"] == group], key.colour(group)
-            axes.scatter(
-                members["x1"],
-                members["x2"],
-                s=size,
-                c=[to_rgba(colour, 0.75 if ties else 0.22) for ties in members["ties"]],
-                marker=key.marker(group),
-                linewidths=0,
-            )
+        x, y, ties = actors[["x1", "x2", "ties"]].to_numpy().T
+        entries = key.pooled(actors["group"])
+        for group in entries.value_counts().index:
+            inside = (entries == group).to_numpy()
+            # Marks of one colour are drawn many times faster than marks of a colour each.
+            for chosen, opacity in ((inside & (ties == 0), 0.22), (inside & (ties > 0), 0.75)):
+                if chosen.any():
+                    look: dict[str, Any] = {
+                        "marker": key.marker(group),
+                        "alpha": opacity,
+                        "linewidths": 0,
+                    }
+                    axes.scatter(x[chosen], y[chosen], size, color=key.colour(group), **look)
         draw_items(axes, rows[rows["is_item"]], key)
-        axes.set(xlim=limits[0], ylim=limits[1], aspect="equal", title=shortened(label, 14))
+        axes.set(xlim=limits[0], ylim=limits[1], aspect="equal", title=titled("Period", label, 14))
         axes.locator_params(nbins=4)
         axes.spines[:].set(visible=True, color=FAINT)
         inside = rows["x1"].between(*limits[0]) & rows["x2"].between(*limits[1])
@@ -74,42 +73,12 @@ def positions(
     return figure
 
 
-def square_panels(count: int) -> tuple[Figure, list[Axes], int]:
-    """A figure with a square panel for each of `count` maps, and its number of columns."""
-    columns = count if count <= 4 else 3 if count in (5, 6, 9) else 4
-    return *panels(count, columns, min(WIDTH / columns, 5), sharex=True, sharey=True), columns
-
-
-def draw_items(axes: Axes, items: pd.DataFrame, key: Key) -> None:
-    """Mark parties or other items, at `x1` and `x2`, as rings that actors never have."""
-    size = np.clip(1200 / max(len(items), 1), 5, 45)
-    fill = [key.colour(label) if label in key.leading else "white" for label in items["label"]]
-    axes.scatter(items["x1"], items["x2"], size, fill, edgecolors=INK, lw=size / 50, zorder=4)
-
-
-def name_items(axes: Axes, items: pd.DataFrame, key: Key, size: float = 7) -> None:
-    """Write each `label` beside its point, in order, while there is room."""
-    if len(items):
-        names = items["label"].map(key.name)
-        label_points(axes, zip(items["x1"], items["x2"], names, strict=True), size, (5.5,), 36)
-
-
-def chosen_periods(labels: list[str], wanted: Sequence[object] | None) -> list[str]:
-    """The periods asked for, or up to twelve that are evenly spaced."""
-    if wanted is None:
-        spaced = np.linspace(0, len(labels) - 1, min(len(labels), _MOST_PANELS))
-        return [labels[round(index)] for index in spaced]
-    chosen = [str(label) for label in ([wanted] if np.isscalar(wanted) else wanted)]
-    if not chosen or not set(chosen) <= set(labels):
-        raise InputError(f"Choose periods among {listed(labels, 12)}, and not {listed(chosen)}.")
-    return chosen
-
-
 @styled
 def trajectories(result: "LatentResult", dimension: int = 1, *, core: bool = True) -> Figure:
     """Each actor's position along one dimension over time.
 
-    Bold lines are each group's median, among the members who have ties in the period.
+    Bold lines are each group's median, among the members who have ties in the period. Of more
+    than 1,500 actors, so many are drawn, and the medians are still those of all.
     """
     network = result.network
     table, column = with_ties(result.positions(), network), f"x{dimension}"
@@ -119,15 +88,15 @@ def trajectories(result: "LatentResult", dimension: int = 1, *, core: bool = Tru
     place, key = time_axis(axes, network.periods), Key(network)
     times, actors = np.array(list(place.values())), table[~table["is_item"]]
     opacity = float(np.clip(25 / len(network.nodes), 0.1, 0.6))
-    for group, members in actors.groupby("group"):
+    drawn = spread_out(actors["node"].unique(), MOST_LINES)
+    for group, members in actors.groupby(key.pooled(actors["group"])):
         # A period away, or in another group, leaves a gap in the line.
-        paths = members.pivot(index="node", columns="time", values=column).reindex(columns=place)
-        lines, colour = (
-            [np.column_stack([times, path]) for path in paths.to_numpy()],
-            key.colour(group),
-        )
-        axes.add_collection(LineCollection(lines, color=colour, alpha=opacity, lw=0.7))
-        if len(once := members.drop_duplicates("node", keep=False)):
+        own = members[members["node"].isin(drawn)]
+        paths = own.pivot(index="node", columns="time", values=column).reindex(columns=place)
+        lines, colour = np.stack(np.broadcast_arrays(times, paths), axis=2), key.colour(group)
+        layer = LineCollection(list(lines), color=colour, alpha=opacity, lw=0.7)
+        axes.add_collection(layer, autolim=False)
+        if len(once := own.drop_duplicates("node", keep=False)):
             axes.scatter(
                 once["time"].map(place), once[column], 80, colour, marker="_", alpha=opacity
             )

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from hemicycle.data.description import pair_names
 from hemicycle.data.network import Network
 from hemicycle.plot.colours import BETWEEN, NO_GROUP
 from hemicycle.plot.key import Key
@@ -40,11 +41,13 @@ def pair_lines(figure: Figure, axes: Axes, network: Network, table: pd.DataFrame
     """Draw column `y` over time for each `pair`. Of many groups, only the largest are drawn."""
     place = time_axis(axes, network.periods)
     key, times = Key(network), list(place.values())
-    styles = {
-        f"within {group}": (f"within {key.name(group)}", key.colour(group), key.marker(group), "-")
-        for group in key.leading
-    }
-    styles["between groups"] = "between groups", BETWEEN, ".", "--"
+    groups = tuple(key.leading)
+    looks = [
+        *((key.colour(group), key.marker(group), "-") for group in groups),
+        (BETWEEN, ".", "--"),
+    ]
+    names = zip(pair_names(groups), pair_names(tuple(map(key.name, groups))), looks, strict=False)
+    styles = {pair: (name, *look) for pair, name, look in names}
     styles["overall"] = "overall", NO_GROUP, ".", ":"
     lines = {}
     for pair, (name, colour, marker, dashes) in styles.items():

@@ -13,10 +13,11 @@ from matplotlib.lines import Line2D
 from hemicycle.errors import ModelError
 from hemicycle.models.latent_path.coherence import OVERALL
 from hemicycle.plot.colours import FAINT, INK, MUTED
-from hemicycle.plot.extent import core_limits, with_ties
+from hemicycle.plot.extent import MOST_LINES, core_limits, spread_out, with_ties
 from hemicycle.plot.key import Key
-from hemicycle.plot.labels import legend_above, row_axis, shortened, time_axis
-from hemicycle.plot.latent import draw_items, name_items, trajectories
+from hemicycle.plot.labels import legend_above, row_axis, shortened, time_axis, titled
+from hemicycle.plot.latent import trajectories
+from hemicycle.plot.maps import draw_items, name_items
 from hemicycle.plot.network import band_line
 from hemicycle.plot.style import one_panel, panels, styled
 
@@ -32,7 +33,8 @@ def paths(result: "LatentPathResult", *, core: bool = True) -> Figure:
     """Each actor's mean path through the first two dimensions, with an arrowhead at its end.
 
     Bold, named paths are those of the parties or other items, or in a network of one mode those
-    of the groups' centres. A space of one dimension is drawn by `trajectories`.
+    of the groups' centres. Of more than 1,500 actors, so many are drawn. A space of one dimension
+    is drawn by `trajectories`.
     """
     network, key = result.network, Key(result.network)
     table = with_ties(result.positions(), network)
@@ -42,7 +44,8 @@ def paths(result: "LatentPathResult", *, core: bool = True) -> Figure:
     figure, axes = one_panel(6.2)
     actors, bold = table[~table["is_item"]], _bold_paths(table, key)
     opacity = float(np.clip(60 / actors["node"].nunique(), 0.25, 0.7))
-    _draw_arrows(axes, actors, key, np.ptp(limits[0]), width=0.7, opacity=opacity)
+    drawn = actors[actors["node"].isin(spread_out(actors["node"].unique(), MOST_LINES))]
+    _draw_arrows(axes, drawn, key, np.ptp(limits[0]), width=0.7, opacity=opacity)
     starts = bold.drop_duplicates("node")
     _draw_arrows(axes, bold, key, np.ptp(limits[0]), width=2.0, opacity=1.0)
     draw_items(axes, starts, key)
@@ -78,13 +81,13 @@ def _draw_arrows(
     own = list(rows.groupby("node", sort=False).indices.values())
     colours = np.array([key.colour(groups[index[-1]]) for index in own])
     style: dict[str, Any] = {"alpha": opacity, "zorder": 1 + width}
-    axes.add_collection(
-        LineCollection([points[index] for index in own], colors=colours, lw=width, **style)
-    )
+    lines = LineCollection([points[index] for index in own], colors=colours, lw=width, **style)
+    axes.add_collection(lines, autolim=False)
     ends = points[[index[-1] for index in own]]
     steps = ends - points[[index[-2:][0] for index in own]]
     lengths = np.linalg.norm(steps, axis=1, keepdims=True)
-    moves = lengths[:, 0] > 1e-4 * span
+    reach = np.array([np.ptp(points[index], axis=0).max() for index in own])
+    moves = (lengths[:, 0] > 0) & (reach > 0.002 * width * span)
     axes.scatter(ends[~moves, 0], ends[~moves, 1], 7, colours[~moves], linewidths=0, **style)
     if moves.any():
         heads = (steps[moves] / lengths[moves]).T
@@ -121,7 +124,7 @@ def coherence(result: "LatentPathResult", subset: Iterable[str] | None = None) -
         grid[0].set_title("All groups")
         for axes, group in zip(grid[1:], groups, strict=True):
             draw(axes, group, key.colour(group), key.marker(group))
-            axes.set_title(shortened(key.name(group), 26))
+            axes.set_title(titled("Group", key.name(group), 26))
     figure.supylabel("Coherence")
     return figure
 
@@ -149,6 +152,6 @@ def movement(result: "LatentPathResult", most: int = 15) -> Figure:
         for label, item in zip(table["label"], is_item, strict=True)
     ]
     row_axis(axes, names)
-    axes.set_xlabel("Distance from first position to last")
+    axes.set_xlabel("Distance from first position to last, in the direction of the mean move")
     legend_above(figure, key.legend(groups))
     return figure

@@ -22,10 +22,11 @@ _MOST_TRACED_DRAWS = 500
 
 @styled
 def traces(result: Any, parameters: Sequence[str] | None = None) -> Figure:
-    """Each chain's draws. By default the global parameters, or the twelve with the worst R-hat."""
+    """Each chain's draws. By default of what was estimated, or the twelve with worst R-hat."""
     draws, r_hat = result.draws(), result.summary().set_index("parameter")["r_hat"]
     if parameters is None:
-        worst = r_hat.fillna(0).nlargest(_MOST_PANELS).index
+        moving = [name for name in draws if np.ptp(draws[name])] or list(draws)
+        worst = r_hat[moving].fillna(0).nlargest(_MOST_PANELS).index
         parameters = [name for name in draws if name in worst]
     if unknown := [name for name in parameters if name not in draws]:
         raise InputError(
@@ -56,6 +57,7 @@ def checks(result: Any) -> Figure:
         rows = table[table["statistic"] == statistic]
         times = rows["time"].map(time_axis(axes, result.network.periods))
         band = axes.vlines(times, rows["lower"], rows["upper"], color=_PREDICTED, lw=5, alpha=0.6)
+        axes.scatter(times, rows["mean"], 50, _PREDICTED, marker="_", lw=1)  # if a band is too thin
         inside = rows["observed"].between(rows["lower"], rows["upper"])
         (hits,) = axes.plot(times[inside], rows["observed"][inside], "o", color=INK, ms=2.5)
         (misses,) = axes.plot(times[~inside], rows["observed"][~inside], "x", color=INK, ms=4.5)

@@ -16,8 +16,16 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from hemicycle.data.groups import NOT_GROUPS
 from hemicycle.models.hmtm.finding import span
-from hemicycle.plot.colours import FAINT, INK, MARKERS, MUTED, NO_GROUP, PALETTE, group_colours
-from hemicycle.plot.labels import label_points, legend_above, shortened, time_axis
+from hemicycle.plot.colours import FAINT, INK, MARKERS, MUTED, NO_GROUP, PALETTE
+from hemicycle.plot.key import Key
+from hemicycle.plot.labels import (
+    label_points,
+    legend_above,
+    name_rows,
+    shortened,
+    time_axis,
+    titled,
+)
 from hemicycle.plot.style import WIDTH, new_figure, one_panel, panels, styled
 
 if TYPE_CHECKING:
@@ -27,7 +35,8 @@ MOST_PANELS = 12
 # Not the groups' colours, since neither a regime nor a block is a group.
 _COLOURS = (*PALETTE[6:], *PALETTE[2:6])
 _BANDS = ("#c9d6e8", "#f0dfb8")
-_MOST_LINES, _NAMED_POINTS, _MOST_NAMED_ROWS = 300, 3, 32
+_MOST_LINES, _NAMED_POINTS = 300, 3
+_MOST_NAMED_ROWS = {1: 44, 2: 32, 4: 32}  # by the number of panels
 
 
 @styled
@@ -71,26 +80,29 @@ def regime_maps(result: "HMTMResult") -> Figure:
     numbers = sorted(nodes.loc[nodes["regime"].isin(shown["regime"]), "block"].unique())
     shapes, tints = dict(zip(numbers, cycle(MARKERS))), dict(zip(numbers, cycle(_COLOURS)))
     by_group = not nodes["group"].isin(NOT_GROUPS).all()
-    colours = group_colours(result.network.groups)
-    nodes["colour"] = nodes["group"].map(colours) if by_group else nodes["block"].map(tints)
+    key = Key(result.network)
+    nodes["colour"] = nodes["group"].map(key.colour) if by_group else nodes["block"].map(tints)
     figure, grid = _regime_panels(shown, 0.85)
     for axes, regime in zip(grid, shown["regime"], strict=True):
         own = nodes[nodes["regime"] == regime]
         _draw_ties(axes, own, result)
         size = np.clip(1500 / len(own) / len(grid) ** 0.3, 7, 30)
-        for block, rows in own.groupby("block"):
-            points = rows["x1"], rows["x2"], size, rows["colour"].tolist()
+        for (block, colour), rows in own.groupby(["block", "colour"]):
+            points = rows["x1"], rows["x2"], size, colour
             axes.scatter(*points, marker=shapes[block], ec="white", lw=0.3, zorder=2)
         axes.margins(0.12)
         axes.set_aspect("equal" if result.model.rank > 1 else "auto", adjustable="datalim")
         axes.locator_params(nbins=4)
     figure.supxlabel("Dimension 1")
     figure.supylabel("Dimension 2" if result.model.rank > 1 else "Order on dimension 1")
-    entries = {f"block {b}": _key(MUTED if by_group else tints[b], shapes[b]) for b in numbers}
-    if by_group:
-        held = set(nodes["group"])
-        entries = {name: _key(c, "o") for name, c in colours.items() if name in held} | entries
-    legend_above(figure, entries)
+    held = set(key.pooled(nodes["group"])) if by_group else set()
+    groups = {
+        titled("group", key.name(entry)): _key(key.colour(entry), "o")
+        for entry in key.entries
+        if entry in held
+    }
+    blocks = {f"block {b}": _key(MUTED if by_group else tints[b], shapes[b]) for b in numbers}
+    legend_above(figure, groups | (blocks if len(blocks) > 1 else {}))
     for axes, regime in zip(grid, shown["regime"], strict=True):
         own = nodes[nodes["regime"] == regime]
         own = own.assign(reach=np.hypot(own["x1"], own["x2"])).sort_values("reach", ascending=False)
@@ -120,10 +132,11 @@ def regime_networks(result: "HMTMResult") -> Figure:
         bar.ax.tick_params(labelsize=7)
         bar.ax.set_frame_on(False)
         axes.set(xticks=[], yticks=[], frame_on=False)
-        if len(order) <= _MOST_NAMED_ROWS and len(grid) in (1, 2, 4) and index % 2 == 0:
+        if len(order) <= _MOST_NAMED_ROWS.get(len(grid), 0) and index % 2 == 0:
             names = [shortened(network.labels[node], 18) for node in order]
-            axes.set_yticks(range(len(order)), names, size=5.5 if len(grid) > 1 else 7)
-            axes.tick_params(length=0)
+            name_rows(
+                axes, range(len(order)), names, min(7, (176 if len(grid) > 1 else 240) / len(order))
+            )
     return figure
 
 

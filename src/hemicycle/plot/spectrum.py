@@ -14,8 +14,8 @@ from hemicycle.data.groups import NOT_GROUPS
 from hemicycle.data.wording import natural_sorted
 from hemicycle.errors import ModelError
 from hemicycle.models.spectrum.finding import basis_name
-from hemicycle.plot.colours import INK, MUTED, group_colours, group_markers
-from hemicycle.plot.labels import label_points, legend_above, shortened, time_axis
+from hemicycle.plot.colours import FAINT, INK, MUTED, group_colours, group_markers
+from hemicycle.plot.labels import label_points, legend_above, name_rows, shortened, time_axis
 from hemicycle.plot.style import one_panel, panels, styled
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def spectrum(result: "SpectrumResult") -> Figure:
         width = (np.ptp(position) or 1) / _STACKS
         stack = (position / width).round()
         height = members.sort_values("group").groupby(stack).cumcount().sort_index() + 1
-        top = max(height.max(), 12)
+        top = max(height.max(), 8)
         groups.scatter(axes, members["group"], stack * width, height, np.clip(300 / top, 5, 20))
         axes.set(ylim=(0, 1.08 * top), ylabel="Members" if basis == "votes" else "Accounts")
         axes.set_xlabel(f"Position by {basis_name(basis)}")
@@ -114,12 +114,13 @@ def ranking(result: "SpectrumResult", basis: str | None = None) -> Figure:
         axes.hlines(row, part["lower"], part["upper"], colours, lw=1 if named else 0.6, alpha=0.6)
         groups.scatter(axes, part["group"], part["position"], row, 13 if named else 6)
         if named:
-            axes.set_yticks(row, [shortened(label, 20) for label in part["label"]], size=6.5)
-            axes.tick_params(axis="y", length=0)
+            name_rows(axes, row, [shortened(label, 20) for label in part["label"]], 6.5)
+            across = axes.get_yaxis_transform()
+            axes.hlines(row, 0, 1, color=FAINT, lw=0.6, transform=across, zorder=0)
             axes.set_ylim(column * rows + rows + 0.8, column * rows + 0.2)
         else:
             axes.set(ylabel="Rank from the left", ylim=(1.02 * rows, -0.02 * rows))
-        axes.grid(axis="both" if named else "x")
+        axes.grid(axis="x")
         axes.set_xlabel(f"Position by {basis_name(basis)}")
     groups.legend(figure)
     return figure

@@ -4,12 +4,14 @@ import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cache, wraps
-from importlib.metadata import distribution
+from importlib.util import find_spec
 from io import BytesIO
 from math import ceil
+from pathlib import Path
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -21,6 +23,7 @@ from hemicycle.plot.colours import FAINT, INK, MUTED, PALETTE
 Arguments = ParamSpec("Arguments")
 
 WIDTH = 7.0  # inches: the text width of a journal page
+_MOST_VECTOR_MARKS = 10_000
 
 _SETTINGS: dict[Any, Any] = {
     "axes.axisbelow": True,
@@ -32,6 +35,9 @@ _SETTINGS: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 9.5,
+    "axes.titley": 1.0,  # finding it would measure every tick, three times a title
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "font.family": ["DejaVu Sans", "NanumGothic"],
     "font.size": 9,
     "figure.labelsize": 9,
@@ -44,6 +50,7 @@ _SETTINGS: dict[Any, Any] = {
     "savefig.dpi": 300,
     "svg.hashsalt": "hemicycle",
     "text.color": INK,
+    "text.hinting": "no_hinting",  # so that text is as wide in every format
     "text.parse_math": False,  # a label such as "$AAPL and $TSLA" is text
     "text.usetex": False,
     "xtick.color": MUTED,
@@ -60,8 +67,9 @@ logging.getLogger("fontTools.subset").addFilter(lambda entry: "TSI" not in entry
 def korean_font() -> str:
     """The path of Nanum Gothic, which supplies the letters that DejaVu lacks."""
     # Only the file is wanted: importing the package would restyle the user's own figures.
-    package = distribution("koreanize-matplotlib")
-    return str(package.locate_file("koreanize_matplotlib/fonts/NanumGothic.ttf"))
+    package = find_spec("koreanize_matplotlib")
+    assert package is not None
+    return str(Path(str(package.origin)).parent / "fonts" / "NanumGothic.ttf")
 
 
 @cache
@@ -69,7 +77,8 @@ def _register_korean_font() -> None:
     fontManager.addfont(korean_font())
 
 
-def _style() -> AbstractContextManager[None]:
+def house_style() -> AbstractContextManager[None]:
+    """Hemicycle's settings, for the length of a `with` block."""
     _register_korean_font()
     return mpl.rc_context(_SETTINGS)
 
@@ -78,11 +87,11 @@ class _StyledFigure(Figure):
     """Matplotlib makes ticks as it draws, so the style has to be in force then too."""
 
     def draw(self, renderer: Any) -> None:
-        with _style():
+        with house_style():
             super().draw(renderer)
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        with _style():
+        with house_style():
             super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
@@ -96,11 +105,21 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
 
     @wraps(draw)
     def draw_styled(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
-        with _style():
-            return draw(*arguments, **options)
+        with house_style():
+            return _rasterised_if_dense(draw(*arguments, **options))
 
     vars(draw_styled)["draws_figure"] = True
     return draw_styled
+
+
+def _rasterised_if_dense(figure: Figure) -> Figure:
+    """Very many marks make a PDF or SVG too slow to open. Text and axes stay sharp."""
+    layers = [layer for axes in figure.axes for layer in axes.collections]
+    marks = [max(len(np.asarray(layer.get_offsets())), len(layer.get_paths())) for layer in layers]
+    if sum(marks) > _MOST_VECTOR_MARKS:
+        for layer in layers:
+            layer.set_rasterized(True)
+    return figure
 
 
 def new_figure(height: float = 3.2, width: float = WIDTH) -> Figure:

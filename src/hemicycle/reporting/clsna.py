@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from hemicycle.inference.sentences import in_series
 from hemicycle.plot.clsna import forces, forces_over_time, persistence
 from hemicycle.plot.posterior import breaks
@@ -27,7 +29,7 @@ _MEANINGS = {
     "tau_entry": "the SD of newcomers' positions",
     "sigma": "the SD of each later step",
 }
-_MOST_UNFOLDED_CONTRASTS = 16
+_MOST_UNFOLDED_ROWS = 16
 
 
 def content(result: "CLSNAResult", truth: Mapping[str, float] | None = None) -> Content:
@@ -82,8 +84,12 @@ def _contrasts(result: "CLSNAResult") -> Table:
         "leaves the question open."
     )
     shown = table[[*stretch, "statement", "probability", "mean", "lower", "upper"]]
-    folded = len(table) > _MOST_UNFOLDED_CONTRASTS or not result.converged
-    return Table(shown.rename(columns={"statement": "hypothesis"}), caption, folded)
+    shown = shown.rename(columns={"statement": "hypothesis"})
+    return Table(shown, caption, _is_folded(shown, result))
+
+
+def _is_folded(table: pd.DataFrame, result: "CLSNAResult") -> bool:
+    return len(table) > _MOST_UNFOLDED_ROWS or not result.converged
 
 
 def _change_points(result: "CLSNAResult") -> Section:
@@ -102,7 +108,8 @@ def _change_points(result: "CLSNAResult") -> Section:
         caption = f"The persistence of ties by period, with its 95% interval{averaged}."
         blocks.append(Chart("persistence", persistence(result), caption))
     if len(changes := result.changes()):
-        blocks.append(Table(changes, "Each parameter's change at each break, with 95% intervals."))
+        caption = "Each parameter's change at each break, with 95% intervals."
+        blocks.append(Table(changes, caption, _is_folded(changes, result)))
     return Section("Change points", blocks)
 
 

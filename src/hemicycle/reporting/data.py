@@ -11,10 +11,10 @@ _MOST_LISTED = 8
 def network_line(network: Network) -> str:
     """The network's size, span and groups, for a subtitle."""
     lines = [line for line in repr(network).splitlines() if not line.startswith("- ")]
+    groups = f"Groups: {', '.join(network.groups)}."
     if len(network.groups) > _MOST_LISTED:
-        count = f"There are {len(network.groups)} groups."
-        lines = [count if line.startswith("Groups: ") else line for line in lines]
-    return " ".join(lines)
+        groups = f"There are {len(network.groups)} groups."
+    return " ".join(groups if line.startswith("Groups: ") else line for line in lines)
 
 
 def data_check(notes: Iterable[str]) -> Check:

@@ -4,8 +4,6 @@ import re
 from base64 import b64encode
 from io import BytesIO
 
-from hemicycle.plot.style import korean_font
-
 _HANGUL = re.compile("[\u3131-\u318e\uac00-\ud7a3]")
 
 
@@ -15,6 +13,8 @@ def hangul_style(page: str) -> str:
     if not letters:
         return ""
     from fontTools import subset, ttLib  # type: ignore[import-untyped]
+
+    from hemicycle.plot.style import korean_font
 
     subsetter = subset.Subsetter(subset.Options(hinting=False))
     subsetter.populate(text="".join(letters))

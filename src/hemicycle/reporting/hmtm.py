@@ -128,6 +128,7 @@ def choice_section(result: "HMTMResult") -> Section:
     )
     counts = result.break_counts()
     counts = counts[["breaks", "probability", "log_marginal_likelihood", "best_partition"]]
+    counts["best_partition"] = counts["best_partition"].str.replace("-", "\N{NON-BREAKING HYPHEN}")
     return Section(
         "How many breaks",
         [

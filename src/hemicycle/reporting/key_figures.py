@@ -124,12 +124,10 @@ def _regime_sections(result: "KeyFiguresResult") -> list[Section]:
     regimes = result.regimes()
     figures, pairs = result.regime_figures(), result.regime_pairs()
     pairs.insert(1, "pair", pairs.pop("source") + " – " + pairs.pop("target"))
-    headlines = result.regime_headlines()
-    headlines["date"] = headlines["date"].str.replace("-", "\N{NON-BREAKING HYPHEN}")
     tables = {
         "leading figures, and their share of its articles": figures,
         "leading pairs": pairs,
-        "example headlines, on the pairs that mark it most": headlines,
+        "example headlines, on the pairs that mark it most": result.regime_headlines(),
     }
     blocks: list[Block] = [
         f"Regimes were sought among the {len(result.fit.network.nodes)} leading figures."

@@ -7,6 +7,7 @@ import pandas as pd
 from hemicycle.data.wording import counted
 from hemicycle.inference.sentences import in_series
 from hemicycle.plot import latent as figures
+from hemicycle.plot.extent import MOST_LINES
 from hemicycle.plot.key import Key
 from hemicycle.plot.network import densities
 from hemicycle.plot.posterior import checks
@@ -42,8 +43,9 @@ def _predictive_check(result: "LatentResult") -> Check:
     table = result.checks()
     misses = table[~table["observed"].between(table["lower"], table["upper"])]
     passed = len(misses) <= _TOLERATED_MISSES * len(table)
+    hits = len(table) - len(misses)
     text = (
-        f"Of {len(table):,} statistics of the observed network, {len(table) - len(misses):,} lie "
+        f"Of {len(table):,} statistics of the observed network, {hits:,} lie{'s' * (hits == 1)} "
         "within the 95% range of networks drawn from the fit."
     )
     if not passed:
@@ -79,8 +81,15 @@ def map_section(result: "LatentResult") -> Section:
             else "The axis follows"
         )
         caption += " the nodes that have ties in the period."
+        caption += thinning_note(result)
         blocks.append(Chart("trajectories", figures.trajectories(result), caption))
     return Section("Map", blocks)
+
+
+def thinning_note(result: "LatentResult") -> str:
+    """For the caption of a figure with a line for each actor, if some are left out."""
+    actors = int(result.network.is_actor.sum())
+    return f" Of the {actors:,} actors, {MOST_LINES:,} have lines." * (actors > MOST_LINES)
 
 
 def distance_section(result: "LatentResult") -> Section:

@@ -9,12 +9,12 @@ from hemicycle.plot.key import Key
 from hemicycle.plot.labels import shortened
 from hemicycle.reporting.content import AnimatedMap
 
-_SYMBOLS = ("circle", "triangle-up", "square", "diamond", "triangle-down", "cross", "x")
-_MOST_NAMED = 10
+_SYMBOLS = ("circle", "triangle", "square", "diamond", "wedge", "plus", "cross")  # as MARKERS
+_MOST_NAMED = 30
 _CAPTION = (
     "The latent map over time. Nodes that are close are likely to be tied; faint ones have no "
-    "tie in the period. Hover for a name and its uncertainty, search for a trail, drag to zoom, "
-    "and double-click to switch between the core, where it opens, and the whole map."
+    "tie in the period. Hover or tap for a name and its uncertainty, drag to "
+    "zoom, and click a group to hide it. A search draws a trail, with bars of one SD."
 )
 
 
@@ -44,6 +44,7 @@ def animated_map(positions: pd.DataFrame, network: Network) -> AnimatedMap:
             for period in network.periods
         ],
         "limits": core_limits(table, ["x1", "x2"]).tolist(),
+        "whole": core_limits(table, ["x1", "x2"], core=False).tolist(),
     }
     return AnimatedMap(data, _CAPTION)
 
@@ -58,15 +59,16 @@ def _style(group: str, key: Key) -> dict[str, str | bool]:
     }
 
 
-def _named_items(table: pd.DataFrame, key: Key) -> dict[str, dict[str, str]]:
+def _named_items(table: pd.DataFrame, key: Key) -> dict[str, dict[str, str | int]]:
     """The items with most ties, whose names stand on the map."""
     ties = table[table["is_item"]].groupby(["node", "label"])["ties"].sum()
     return {
         node: {
             "name": shortened(key.name(label), 24),
             "colour": key.colour(label) if label in key.leading else "#fff",
+            "rank": rank,
         }
-        for node, label in ties.nlargest(_MOST_NAMED).index
+        for rank, (node, label) in enumerate(ties.nlargest(_MOST_NAMED).index)
     }
 
 

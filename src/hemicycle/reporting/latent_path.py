@@ -126,6 +126,7 @@ def _movement(result: "LatentPathResult") -> Section:
             whose = f"each {Key(network).item_noun}" if network.bipartite else "each group's centre"
             caption += f" A bold path, which starts at a ring, is that of {whose}."
         caption += " Mean paths show no uncertainty: the next figure does."
+        caption += latent.thinning_note(result)
         blocks.append(Chart("paths", paths(result), caption))
     caption = (
         "The longest mean moves, with 95% intervals, in the colour of the last group held. A mean "

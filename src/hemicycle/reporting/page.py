@@ -5,8 +5,6 @@ import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
-from io import BytesIO
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -45,7 +43,7 @@ def render(content: Content, finding: Sequence[str], run: Mapping[str, Any]) -> 
         split_evidence=_EVIDENCE.split,
         command=run.get("command"),
         record=json.dumps(run, indent=2, ensure_ascii=False),
-        plotly=_plotly_source() if has_map else None,
+        has_map=has_map,
         version=__version__,
     )
     return page.replace("</head>", f"{hangul_style(page)}</head>", 1)
@@ -65,10 +63,6 @@ def _templates() -> Environment:
 
 
 def _image(figure: "Figure") -> str:
-    drawing = BytesIO()
-    figure.savefig(drawing, format="svg", dpi=200, metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + b64encode(drawing.getvalue()).decode()
+    from hemicycle.plot.layout import final_svg
 
-
-def _plotly_source() -> str:
-    return (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    return "data:image/svg+xml;base64," + b64encode(final_svg(figure)).decode()

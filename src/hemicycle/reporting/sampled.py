@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from hemicycle.inference.diagnostics import LARGEST_R_HAT, LEAST_ESS
 from hemicycle.inference.sampled import SampledResult
+from hemicycle.inference.sentences import in_series
 from hemicycle.plot.posterior import traces
 from hemicycle.reporting.content import Chart, Check, Table
 
@@ -41,8 +44,12 @@ def glossary(result: SampledResult, meanings: Mapping[str, str]) -> str:
 
 def summary_table(result: SampledResult, glossary: Sequence[str] = ()) -> Table:
     """The global parameters. `glossary` has a sentence on what each name means."""
-    summary = result.summary()
-    caption = " ".join(["Posterior means and 95% intervals.", *glossary])
+    summary, draws = result.summary(), result.draws()
+    fixed = {name: values.flat[0] for name, values in draws.items() if not np.ptp(values)}
+    held = [f"{name} at {value:g}" for name, value in fixed.items()]
+    note = [f"Fixed, and not estimated: {in_series(held)}."] if fixed else []
+    caption = " ".join(["Posterior means and 95% intervals.", *glossary, *note])
+    summary = summary[~summary["parameter"].isin(fixed)]
     return Table(summary, caption, folded=len(summary) > _MOST_UNFOLDED_ROWS)
 
 

@@ -19,6 +19,11 @@ _HEADINGS = {
     "ess_tail": "Tail ESS",
     "holdout": "Held-out deviance",
     "holdout_auc": "Held-out AUC",
+    "holdout_auc_error": "AUC error",
+    "holdout_converged": "Refit converged",
+    "holdout_error": "Held-out error",
+    "holdout_gap": "Held-out gap",
+    "holdout_gap_error": "Gap error",
     "p_value": "p",
     "posterior_sd": "Posterior SD",
     "probability_grew": "P(grew)",
@@ -60,7 +65,7 @@ def number(value: float, decimals: int | None = None) -> str:
         return "–"
     if decimals is None:
         size = floor(log10(abs(value))) if value and np.isfinite(value) else 0
-        decimals = min(max(3 - size, 0), 3) if size > -4 else min(1 - size, 8)
+        decimals = min(max(3 - size, 0), 3) if not 0 < abs(value) < 0.0005 else min(1 - size, 8)
     return f"{value:z,.{decimals}f}".replace("-", "−")
 
 
