@@ -7,7 +7,7 @@ from reporting.fits import awkward_network, membership_fit
 import hemicycle as hc
 from hemicycle.reporting.comparison import comparison_page
 from hemicycle.reporting.sensitivity import robustness_page, scan_page
-from hemicycle.reporting.study import study_page
+from hemicycle.reporting.study import counted_rows, study_page
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,26 @@ def test_a_conclusion_is_robust_only_under_every_threshold():
         "Holds under every threshold: “x”.",
         "Depends on the threshold: “y”.",
     ]
+
+
+def test_a_refit_that_has_not_converged_withholds_the_held_out_verdict():
+    table = pd.DataFrame({"model": ["a", "b"], "converged": True, "holdout": [100, 200]})
+    table = table.assign(holdout_gap=[0, 100], holdout_gap_error=1, holdout_converged=[False, True])
+    digest = comparison_page(table, {"a": membership_fit()}, 0.1)
+    assert "not converged: 'a (refit)'" in digest.finding[0]
+    assert digest.overview["converged"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize(("failures", "words"), [(1, "19 of 19 intervals"), (6, "not converged")])
+def test_a_study_leaves_out_a_few_unconverged_fits_but_not_many(failures, words):
+    rows = pd.DataFrame({"parameter": "alpha", "seed": range(20), "mean": [0.9, 1.1] * 10})
+    rows = rows.assign(truth=1.0, sd=0.1, lower=0.5, upper=1.5, converged=rows["seed"] >= failures)
+    rows.loc[~rows["converged"], ["mean", "lower", "upper"]] += 9
+    summary = hc.recovery_summary(counted_rows(rows))
+    digest = study_page(summary, rows, awkward_network(), hc.CLSNA())
+    assert words in digest.finding[0]
+    assert ("leaves out 1 of the 20" in digest.finding[-1]) == (failures == 1)
+    assert not digest.content.checks[0].passed
 
 
 def test_a_study_points_out_the_parameter_that_is_not_recovered():

@@ -27,17 +27,22 @@ def comparison_page(
 ) -> Digest:
     """From the table that `compare` gives, best first."""
     score, title = ("waic", "WAIC") if holdout is None else ("holdout", "held-out deviance")
-    network, converged = next(iter(fits.values())).network, table.set_index("model")["converged"]
+    network, sound = next(iter(fits.values())).network, table["converged"]
+    converged = table.set_index("model")["converged"]
+    if holdout is not None:
+        refits = table.set_index("model")["holdout_converged"].rename("{} (refit)".format)
+        converged, sound = pd.concat([converged, refits]), sound & table["holdout_converged"]
     gap, error = table[f"{score}_gap"], table[f"{score}_gap_error"]
     extra = [name for name in ("holdout_auc", "file") if name in table]
-    overview = table[["model", "converged", score]].assign(gap=gap, se=error).join(table[extra])
+    overview = table[["model", "converged", score]].assign(converged=sound, gap=gap, se=error)
+    overview = overview.join(table[extra])
     ranking = (
         f"Models by {title}, where lower is better. The gap is from the first, and its standard "
         "error is over pairs of nodes."
     )
     chart = Chart(
         "comparison",
-        gaps(table["model"], gap, error, table["converged"], f"Gap in {title} (lower is better)"),
+        gaps(table["model"], gap, error, sound, f"Gap in {title} (lower is better)"),
         "Each model's gap from the lowest, with two standard errors on either side. A hollow mark "
         "is a fit that has not converged.",
     )
@@ -48,7 +53,7 @@ def comparison_page(
             0,
             f"We hid the same {holdout:.0%} of pairs, chosen at random, from a refit of each model "
             "with the sampling plan of its full fit. Held-out deviance is −2 times the log "
-            "predictive probability of those pairs. Convergence is that of the full fits.",
+            "predictive probability of those pairs. Both the fit and its refit must converge.",
         )
     return digest_of(
         "Which model fits best?",

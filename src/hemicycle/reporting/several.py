@@ -22,24 +22,26 @@ def digest_of(
     methods: Sequence[str],
     references: Sequence[str],
     tables: Mapping[str, pd.DataFrame],
+    failures_left_out: bool = False,
 ) -> Digest:
-    """The page of the fits whose names index `converged`. `verdict` speaks only if all have."""
+    """The page of the fits whose names index `converged`.
+
+    `verdict` speaks only if all have, or if those that have not are left out of it.
+    """
     failed = converged.index[~converged]
+    state = f"All {counted(len(converged), 'fit')} converged."
     if len(failed):
         state = (
             f"{len(failed)} of the {counted(len(converged), 'fit')} "
             f"{'has' if len(failed) == 1 else 'have'} not converged: {listed(failed, 4)}."
         )
-        remedy = (
-            "Until they do, there is no verdict. Sample for longer, with --max-draws or --draws."
-        )
-        finding = [state, remedy]
-    else:
-        state, finding = f"All {counted(len(converged), 'fit')} converged.", verdict()
+    withheld = len(failed) > 0 and not failures_left_out
+    remedy = "Until they do, there is no verdict. Sample for longer, with --max-draws or --draws."
+    finding = [state, remedy] if withheld else verdict()
     content = Content(
         title=title,
         subtitle=network_line(network),
-        notice=sampled.PROVISIONAL if len(failed) else "",
+        notice=sampled.PROVISIONAL if withheld else "",
         checks=[Check("Convergence", state, not len(failed)), data_check(network.notes)],
         sections=[Section("Results", blocks)],
         methods=[*methods, sampled.CONVERGENCE_METHOD],

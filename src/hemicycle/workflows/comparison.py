@@ -46,7 +46,7 @@ def compare(
 
     Criteria are deviances, so lower is better. `waic_gap` and `holdout_gap` are differences from
     the best model, with standard errors over dyads; a gap within two of them settles nothing.
-    `dic_error` is Monte Carlo error.
+    `dic_error` is Monte Carlo error, and `holdout_converged` says whether the refit converged.
 
     Parameters
     ----------
@@ -67,19 +67,24 @@ def compare(
     if holdout is not None:
         seed = resolve_seed(results[0].run["seed"] if seed is None else seed)
         tasks = [(fit.model, fit.network, fit.run["sampling"]) for fit in results]
-        scores = run_many(partial(_held_out, holdout, seed), tasks, "Refitting", executor, progress)
+        refits = run_many(partial(_held_out, holdout, seed), tasks, "Refitting", executor, progress)
+        scores, converged = zip(*refits, strict=True)
         table = table.assign(
             **_deviances("holdout", [-2 * score.log_score for score in scores]),
             holdout_auc=[score.auc for score in scores],
             holdout_auc_error=[score.auc_error for score in scores],
+            holdout_converged=converged,
         )
     return table.sort_values("waic" if holdout is None else "holdout", ignore_index=True)
 
 
-def _held_out(share: float, seed: int, task: tuple[LatentModel, Network, dict]) -> HeldOut:
+def _held_out(
+    share: float, seed: int, task: tuple[LatentModel, Network, dict]
+) -> tuple[HeldOut, bool]:
     model, whole, sampling = task
     network = hide_ties(whole, share, random_stream(seed, *_HIDING_STREAM))
-    return score_hidden(fit_alone(model, network, seed=seed, **sampling), whole)
+    refit = fit_alone(model, network, seed=seed, **sampling)
+    return score_hidden(refit, whole), refit.converged
 
 
 def _deviances(name: str, by_dyad: list[np.ndarray]) -> dict[str, np.ndarray]:

@@ -18,7 +18,7 @@ from hemicycle.progress import Progress
 from hemicycle.reporting.comparison import comparison_page
 from hemicycle.reporting.content import Digest
 from hemicycle.reporting.sensitivity import robustness_page, scan_page
-from hemicycle.reporting.study import study_page
+from hemicycle.reporting.study import counted_rows, study_page
 from hemicycle.workflows.comparison import compare, fit_all
 from hemicycle.workflows.loading import load
 from hemicycle.workflows.sensitivity import robustness, scan_breaks
@@ -87,7 +87,8 @@ def study_digest(
     example = simulate(seed=running["seed"]).network
     rows = recovery_study(simulate, model, replicates, **running)
     record = {"replicates": replicates, "design": simulate.keywords, **_plan(model, running)}
-    return replace(study_page(recovery_summary(rows), rows, example, model), record=record)
+    summary = recovery_summary(counted_rows(rows))
+    return replace(study_page(summary, rows, example, model), record=record)
 
 
 def _plan(model: LatentModel, running: Mapping[str, Any]) -> dict[str, Any]:
