@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtr
 
 from hemicycle.data.wording import with_near_matches
 from hemicycle.engine.families import Family
@@ -79,7 +79,7 @@ class LatentPathResult(LatentResult):
             return 0.0
         draws, is_real = self._scalars[quantity("path_sd")], self.model.family == Family.normal.name
         near, width = draws.std() / 2, PATH_WIDTH * (self._predictor.ties.std() if is_real else 1)
-        still = np.mean(draws < near) / (2 * stats.t.cdf(near / width, 4) - 1)
+        still = np.mean(draws < near) / (2 * stdtr(4, near / width) - 1)
         return float(1 / (1 + still))
 
     def coherence(self, subset: Iterable[str] | None = None) -> pd.DataFrame:
