@@ -1,0 +1,133 @@
+"""The peers of `all.py`. Each runs in a process of its own, on the files of the row."""
+
+import shutil
+import subprocess
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import hemicycle as hc
+
+
+class Peer(NamedTuple):
+    """`ratio` gets the row's size, its `seed`, and the `seconds` of Hemicycle's call."""
+
+    name: str
+    ratio: Callable[[Namespace], float]
+    missing: Callable[[], str] = lambda: ""  # why it cannot run here
+    at_every_size: bool = False  # and not only at the first
+
+
+def elapsed(function):
+    began = time.perf_counter()
+    function()
+    return time.perf_counter() - began
+
+
+def needs(module, extra):
+    return lambda: "" if find_spec(module) else f"needs the `{extra}` extra"
+
+
+def pandas(read):
+    """The bare table, with no checks and no network. A short reading is repeated, to be warm."""
+
+    def ratio(case):
+        seconds = elapsed(read)
+        return (elapsed(read) if seconds < 2 else seconds) / case.seconds
+
+    return Peer("pandas", ratio, at_every_size=True)
+
+
+def _against_nuts(case, model, network, peer_model, names, start_of):
+    """Least ESS per CPU second, warm-up included, on one core. NUTS starts from our last draw."""
+    from peers import time_hemicycle, time_numpyro
+
+    ours, positions = time_hemicycle(model, network, case.warmup, case.draws, case.seed)
+    ours = ours._replace(draws={k: v for k, v in ours.draws.items() if k.startswith(names)})
+    last = {name: values[-1] for name, values in ours.draws.items()}
+    start = last | start_of(last, positions)
+    theirs = time_numpyro(peer_model, start, names, case.warmup, case.draws, case.seed)
+    rates = [t.least_ess() / (t.warmup_seconds + t.sampling_seconds) for t in (ours, theirs)]
+    return rates[0] / rates[1]
+
+
+def _polarization(case):
+    from peers import use_one_core
+    from polarization import numpyro_model
+
+    def start_of(last, positions):
+        forces = [value for name, value in last.items() if name.startswith("gamma")]
+        return {"gamma": np.array(forces), "z": positions}
+
+    use_one_core()
+    network, names = hc.load("network.nc"), ("alpha", "delta", "gamma", "tau", "sigma")
+    return _against_nuts(case, hc.CLSNA(), network, numpyro_model(network, None), names, start_of)
+
+
+def _paths(case):
+    from peers import use_one_core
+
+    use_one_core()
+    import jax.numpy as jnp
+    import numpyro
+    from numpyro import distributions as d
+    from polarization import half_t, jax_likelihood, time_jax
+
+    network, names = hc.load("network.nc"), ("alpha", "tau", "path_sd")
+    seconds = time_jax(network)
+    likelihood = jax_likelihood(network, min(seconds, key=seconds.get))
+    basis = hc.LatentPath().basis(network).at(network.times)[:, 0].astype("f")
+
+    def model():
+        alpha = numpyro.sample("alpha", d.Normal(0, 10))
+        scales = jnp.array([half_t("tau", 5), half_t("path_sd", 2.5)])[:, None, None]
+        paths = numpyro.sample("paths", d.Normal(0, scales).expand([2, len(network.nodes), 2]))
+        numpyro.factor("ties", likelihood(jnp.tensordot(basis, paths, 1), alpha, 0.0))
+
+    def start_of(_, positions):
+        return {"paths": np.tensordot(np.linalg.pinv(basis), positions, 1)}
+
+    return _against_nuts(case, hc.LatentPath(), network, model, names, start_of)
+
+
+def _rscript(script):
+    return subprocess.run(["Rscript", "-e", script], capture_output=True, text=True, check=False)
+
+
+def _without_pscl():
+    has_pscl = shutil.which("Rscript") and not _rscript("library(pscl)").returncode
+    return "" if has_pscl else "needs R with that package"
+
+
+def _pscl(case):
+    """`ideal` at its defaults, without the reading."""
+    outcome = _rscript(
+        "rows <- read.csv('votes.csv');"
+        "cast <- tapply(match(rows$vote, c('nay', 'yea')) - 1, rows[c('node', 'item')], c);"
+        "votes <- pscl::rollcall(cast, legis.names = rownames(cast));"
+        "seconds <- system.time(pscl::ideal(votes))[3]; cat('', seconds)"
+    )
+    outcome.check_returncode()
+    return float(outcome.stdout.split()[-1]) / case.seconds
+
+
+def _trained(case):
+    """By the article, on a sample of 20, once the model has loaded."""
+    from hemicycle.text.resolution import resolve
+    from hemicycle.text.trained import TrainedRecogniser
+
+    texts, recogniser = pd.read_csv("news.csv")["text"].tolist(), TrainedRecogniser()
+    recogniser.find(["Warm up."])
+    return elapsed(lambda: resolve(recogniser.find(texts[:20]))) * len(texts) / 20 / case.seconds
+
+
+_NUTS = "NumPyro, in ESS a CPU second"
+NUMPYRO_POLARIZATION = Peer(_NUTS, _polarization, needs("numpyro", "benchmark"))
+NUMPYRO_PATHS = Peer(_NUTS, _paths, needs("numpyro", "benchmark"))
+PSCL = Peer("pscl", _pscl, _without_pscl)
+TRAINED_RECOGNISER = Peer("trained recogniser", _trained, needs("transformers", "ner"))
