@@ -69,7 +69,9 @@ def fitted(nodes, kernel, **plan):
 
 
 def agreement():
-    exact, sparse = (fitted(1000, k, chains=2, warmup=200, draws=500)[1] for k in ("exact", "sparse"))
+    exact, sparse = (
+        fitted(1000, k, chains=2, warmup=200, draws=500)[1] for k in ("exact", "sparse")
+    )
     gaps = (sparse["mean"] - exact["mean"]) / exact["sd"]
     errors = (1 / exact["ess_bulk"] + 1 / sparse["ess_bulk"]) ** 0.5
     print(gaps.to_frame("gap in SDs").assign(error=errors).round(3).to_string(), flush=True)
@@ -87,13 +89,17 @@ def recovery():
     print(f"ten times the nodes cost {seconds[1] / seconds[0]:.1f} times as much")
     began = time.perf_counter()
     fit.tables()
-    print(f"tables: {time.perf_counter() - began:.0f} s, peak {peak_gigabytes():.2f} GB", flush=True)
+    print(
+        f"tables: {time.perf_counter() - began:.0f} s, peak {peak_gigabytes():.2f} GB", flush=True
+    )
 
 
 def cores():
     everything = os.sched_getaffinity(0)
     for nodes, chains, length in (60, 4, 500), (200, 4, 150), (200, 1, 300), (1000, 1, 25):
-        network = (simulated(nodes) if nodes > 500 else hc.simulate_clsna(nodes=nodes, seed=11)).network
+        network = (
+            simulated(nodes) if nodes > 500 else hc.simulate_clsna(nodes=nodes, seed=11)
+        ).network
         posterior, seconds = hc.CLSNA().bind(network), []
         advance(posterior, begin(posterior, 20, random_stream(0)), 2, threads=2)
         for count in (1, 2):

@@ -16,6 +16,9 @@ from hemicycle.errors import InputError
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
+# Keys of `random_stream` for what follows a fit. A chain's key is its one number.
+CHECKING, FORECASTING, HIDING, RESAMPLING = ((0, purpose) for purpose in range(1, 5))
+
 
 def resolve_seed(seed: int | None) -> int:
     """The given seed, or a fresh one that the result can record."""

@@ -15,10 +15,8 @@ from hemicycle.models.latent.holdout import HeldOut, hide_ties, score_hidden
 from hemicycle.models.latent.result import LatentResult
 from hemicycle.models.latent.specification import LatentModel
 from hemicycle.progress import Progress, silent
-from hemicycle.tasks import random_stream, resolve_seed
+from hemicycle.tasks import HIDING, random_stream, resolve_seed
 from hemicycle.workflows.many import fit_alone, run_many
-
-_HIDING_STREAM = (0, 3)
 
 
 def fit_all(
@@ -82,7 +80,7 @@ def _held_out(
     share: float, seed: int, task: tuple[LatentModel, Network, dict]
 ) -> tuple[HeldOut, bool]:
     model, whole, sampling = task
-    network = hide_ties(whole, share, random_stream(seed, *_HIDING_STREAM))
+    network = hide_ties(whole, share, random_stream(seed, *HIDING))
     refit = fit_alone(model, network, seed=seed, **sampling)
     return score_hidden(refit, whole), refit.converged
 

@@ -25,8 +25,9 @@ _JITTER = 0.6
 _LONGER = 0.3  # the chance that a knot takes in one more period, at each end
 _MOST_MEMBERS = 10
 _TRIES = 3
-_SEEDS, _MOST_SEEDS = 4.0, 6000  # in an iteration: for each slot outside the core, and in all
-_WORTH_IT = 0.02  # the mean chance of a flip at which a period gets that full effort
+_SEEDS = 4.0  # for each slot outside the core, in an iteration
+_WORTH_IT, _LARGE = 0.02, 200  # the chance of a flip, and the size, that earn a period all those
+_LEAST_SEEDS, _MOST_SEEDS = 1000, 8000
 
 
 class Rim(NamedTuple):
@@ -263,7 +264,13 @@ def flip_rim(
     rng: np.random.Generator,
 ) -> None:
     """Try flips in place, in each period as often as its chance makes worth while."""
-    seeds = np.flatnonzero(rim.movable)
-    effort = _SEEDS * np.minimum(chances / _WORTH_IT, 1.0)[rim.slots.period[seeds]] ** 2
-    tries = rng.poisson(effort * _MOST_SEEDS / max(effort.sum(), _MOST_SEEDS))
-    _flip_knots(target, stars, rim, rng.permutation(seeds.repeat(tries)), state, rng)
+    sizes = np.diff(rim.slots.starts)
+    # In a small map the barriers between modes are low, and trajectories cross them unaided.
+    effort = _SEEDS * (np.minimum(chances / _WORTH_IT, 1) * np.minimum(sizes / _LARGE, 1)) ** 2
+    expected = effort @ sizes
+    # A call has a cost of its own, so a few flips are saved up for a later iteration.
+    if rng.random() * _LEAST_SEEDS < expected:
+        seeds = np.flatnonzero(rim.movable)
+        effort *= np.clip(expected, _LEAST_SEEDS, _MOST_SEEDS) / expected
+        tries = rng.poisson(effort[rim.slots.period[seeds]])
+        _flip_knots(target, stars, rim, rng.permutation(seeds.repeat(tries)), state, rng)

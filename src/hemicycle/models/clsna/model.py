@@ -10,6 +10,7 @@ import xarray as xr
 from hemicycle.data.network import Network
 from hemicycle.engine.families import Family
 from hemicycle.errors import ModelError
+from hemicycle.inference.settings import one_of
 from hemicycle.models.clsna.posterior import CLSNAPosterior
 from hemicycle.models.latent.covariates import previous_tie
 from hemicycle.models.latent.packing import Covariate
@@ -86,10 +87,7 @@ class CLSNA(LatentModel["CLSNAResult"]):
             self._set("count_pairs", "twice")
             self._set("priors", "published")
         for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise ModelError(
-                    f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}."
-                )
+            one_of(name, getattr(self, name), choices)
         if self.sigma is not None and not 0 < self.sigma < float("inf"):
             raise ModelError(f"sigma must be above zero, not {self.sigma!r}.")
         if self.breaks != "auto":

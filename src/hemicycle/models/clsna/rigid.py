@@ -8,6 +8,8 @@ nodes that move against each other.
 import numpy as np
 from scipy.special import expit, i0e
 
+from hemicycle.engine.compilation import compiled
+
 
 def replace_periods(
     positions: np.ndarray,
@@ -22,42 +24,78 @@ def replace_periods(
     `starts` bound the periods that have slots. A period is `anchored` if its nodes start from
     the one before, and so must follow it.
     """
-    dimensions, first = len(positions), starts[:-1]
-    weight = np.add.reduceat(precisions, first, dtype=float)
-    expected = positions - residuals
-    centre = np.add.reduceat(precisions * positions, first, axis=1).T / weight[:, None]
-    goal = np.add.reduceat(precisions * expected, first, axis=1).T / weight[:, None]
-    cross = np.add.reduceat((precisions * expected)[:, None] * positions, first, axis=2)
-    cross = cross.transpose(2, 0, 1) - weight[:, None, None] * goal[:, :, None] * centre[:, None]
-    turns = _draw_turns(cross, rng)
-    goal += rng.standard_normal(goal.shape) / np.sqrt(weight)[:, None]
-    shifts = goal - (turns @ centre[:, :, None])[:, :, 0]
-    turn, shift = np.eye(dimensions), np.zeros(dimensions)
-    for t, follows in enumerate(anchored):
-        turn, shift = (
-            (turn @ turns[t], turn @ shifts[t] + shift) if follows else (turns[t], shifts[t])
-        )
-        period = positions[:, starts[t] : starts[t + 1]]
-        period[:] = turn @ period + shift[:, None]
-    positions *= precisions > 0
+    moments = _moments(positions, residuals, precisions, starts)
+    dimensions = len(positions)
+    a = int(rng.random() * dimensions)
+    b = (a + 1 + int(rng.random() * (dimensions - 1))) % dimensions
+    # The turn Q has density ∝ exp(Σ Q ∘ cross). With or without a reflection of axis b, its angle
+    # is von Mises. In one dimension there is only the reflection.
+    pulls = _pulls(moments, a, b)
+    strength = np.abs(pulls)
+    evidence = strength + np.log(i0e(strength)) if a != b else pulls.real
+    reflect = rng.random(len(moments)) < expit(evidence[1] - evidence[0])
+    pull = np.where(reflect, pulls[1], pulls[0])
+    angles = rng.vonmises(np.angle(pull), np.abs(pull)) * (a != b)
+    noise = rng.standard_normal((len(moments), dimensions))
+    _place(positions, precisions, starts, anchored, moments, (a, b), reflect, angles, noise)
 
 
-def _draw_turns(cross: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Orthogonal Q with density ∝ exp(Σ Q ∘ cross), among those that act on one random plane."""
-    count, dimensions, _ = cross.shape
-    turns = np.tile(np.eye(dimensions), (count, 1, 1))
-    if dimensions == 1:
-        turns[rng.random(count) < expit(-2 * cross[:, 0, 0])] = -1.0
-        return turns
-    a, b = rng.permutation(dimensions)[:2]
-    # Rows: without, then with, a reflection of axis b. Either way the angle is von Mises.
-    sign = np.array([[1.0], [-1.0]])
-    pull = cross[:, a, a] + sign * cross[:, b, b] + 1j * (cross[:, b, a] - sign * cross[:, a, b])
-    strength = np.abs(pull)
-    evidence = strength + np.log(i0e(strength))
-    reflect = rng.random(count) < expit(evidence[1] - evidence[0])
-    pull, flip = np.where(reflect, pull[1], pull[0]), 1.0 - 2.0 * reflect
-    angle = rng.vonmises(np.angle(pull), np.abs(pull))
-    turns[:, a, a], turns[:, b, a] = np.cos(angle), np.sin(angle)
-    turns[:, a, b], turns[:, b, b] = -flip * np.sin(angle), flip * np.cos(angle)
-    return turns
+@compiled
+def _moments(
+    positions: np.ndarray, residuals: np.ndarray, precisions: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    """(period, dimension + 1, dimension + 1): Σ precision · (expected, 1)(position, 1)ᵀ"""
+    size = len(positions)
+    moments = np.empty((len(starts) - 1, size + 1, size + 1))
+    for t in range(len(moments)):
+        for a in range(size + 1):
+            for b in range(size + 1):
+                total = 0.0
+                for s in range(starts[t], starts[t + 1]):
+                    expected = positions[a, s] - residuals[a, s] if a < size else 1.0
+                    total += precisions[s] * expected * (positions[b, s] if b < size else 1.0)
+                moments[t, a, b] = total
+    return moments
+
+
+@compiled
+def _pulls(moments: np.ndarray, a: int, b: int) -> np.ndarray:
+    """(2, period): the von Mises parameter as a complex number, without and with a reflection."""
+    pulls, cross = np.empty((2, len(moments)), np.complex128), np.empty((2, 2))
+    for t, sums in enumerate(moments):
+        for i, row in enumerate((a, b)):
+            for j, column in enumerate((a, b)):
+                cross[i, j] = sums[row, column] - sums[row, -1] * sums[-1, column] / sums[-1, -1]
+        for way, sign in enumerate((1.0, -1.0)):
+            along = (a != b) * cross[0, 0] + sign * cross[1, 1]
+            pulls[way, t] = complex(along, cross[1, 0] - sign * cross[0, 1])
+    return pulls
+
+
+@compiled
+def _place(
+    positions: np.ndarray,
+    precisions: np.ndarray,
+    starts: np.ndarray,
+    anchored: np.ndarray,
+    moments: np.ndarray,
+    plane: tuple[int, int],
+    reflect: np.ndarray,
+    angles: np.ndarray,
+    noise: np.ndarray,
+) -> None:
+    """Move each period about its centre to its goal, with the later ones that follow it."""
+    (a, b), stop = plane, starts[-1]
+    for t in range(len(moments) - 1, -1, -1):
+        cosine, sine, flip = np.cos(angles[t]), np.sin(angles[t]), 1.0 - 2.0 * reflect[t]
+        sums, weight = moments[t], moments[t, -1, -1]
+        for s in range(starts[t], stop):
+            if precisions[s] > 0:
+                for k in range(len(positions)):
+                    positions[k, s] -= sums[-1, k] / weight
+                x, y = positions[a, s], flip * positions[b, s]
+                positions[a, s] = cosine * x - sine * y
+                positions[b, s] = sine * x + cosine * y
+                for k in range(len(positions)):
+                    positions[k, s] += sums[k, -1] / weight + noise[t, k] / np.sqrt(weight)
+        stop = stop if anchored[t] else starts[t]

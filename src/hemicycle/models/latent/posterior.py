@@ -144,9 +144,9 @@ class LatentPosterior(ABC):
     def free_position_count(self) -> int:
         return self.position_count
 
+    @abstractmethod
     def own_curvature(self, state: np.ndarray, information: np.ndarray) -> np.ndarray:
         """`Curvature.own`, given each slot's information."""
-        return np.zeros(1)
 
     def curvatures(self, state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         bands = np.zeros((1 + len(self.scale_at), *self.layout.links.shape))

@@ -8,10 +8,17 @@ import pandas as pd
 import xarray as xr
 
 from hemicycle.data.network import Network
+from hemicycle.data.pairs import observed_pair_count
 from hemicycle.engine.dyads import Point, scratch_size, set_pointwise
 from hemicycle.engine.families import Family
 from hemicycle.engine.lanes import aligned_zeros
-from hemicycle.models.latent.packing import assign_slots, cell_slots, pack_pairs, structural_order
+from hemicycle.models.latent.packing import (
+    assign_slots,
+    cell_slots,
+    pack_pairs,
+    structural_order,
+    tie_matrix,
+)
 from hemicycle.models.latent.specification import LatentModel
 
 _MOST_ASSESSED, _SAMPLE = 1500, 1000  # nodes in one period
@@ -27,6 +34,15 @@ def assessed(network: Network) -> np.ndarray:
     chosen = ~network.is_actor & (np.sum(~network.is_actor) <= _FEW_ITEMS)
     chosen[order[np.linspace(0, len(order) - 1, len(order) * _SAMPLE // most).astype(int)]] = True
     return network.present & chosen
+
+
+def observed_pairs(network: Network, among: np.ndarray) -> tuple[int, int]:
+    """How many there are among these (period, node) cells, and in all."""
+    total = sum(observed_pair_count(network, period) for period in range(len(among)))
+    if np.array_equal(among, network.present):
+        return total, total
+    ties = (tie_matrix(network, period, np.flatnonzero(row)) for period, row in enumerate(among))
+    return sum(int(np.isfinite(matrix).sum()) for matrix in ties) // (2 - network.directed), total
 
 
 class Prediction(NamedTuple):

@@ -13,7 +13,6 @@ import xarray as xr
 from hemicycle import __version__
 from hemicycle.data.groups import group_names
 from hemicycle.data.network import Network
-from hemicycle.data.pairs import observed_pair_count
 from hemicycle.data.wording import counted, with_near_matches
 from hemicycle.engine.alignment import sharpen
 from hemicycle.errors import ModelError
@@ -27,14 +26,11 @@ from hemicycle.models.latent.distances import group_distances
 from hemicycle.models.latent.forecast import forecast_ties
 from hemicycle.models.latent.labelling import result_tree
 from hemicycle.models.latent.orientation import anchor
-from hemicycle.models.latent.packing import tie_matrix
-from hemicycle.models.latent.prediction import Predictor, assessed, spaced
+from hemicycle.models.latent.prediction import Predictor, assessed, observed_pairs, spaced
 from hemicycle.models.latent.specification import LatentModel
 from hemicycle.models.latent.turns import centrality
 from hemicycle.progress import Progress, silent
-from hemicycle.tasks import random_stream
-
-_CHECK_STREAM, _FORECAST_STREAM = (0, 1), (0, 2)  # apart from the chains' one-number keys
+from hemicycle.tasks import CHECKING, FORECASTING, random_stream
 
 
 def coordinate_columns(draws: np.ndarray, letter: str) -> dict[str, np.ndarray]:
@@ -140,7 +136,7 @@ class LatentResult(SampledResult):
         network, among = self.network, self._assessed[-1]
         if nodes is not None:
             among = network.present[-1] & self._marked(nodes)
-        positions = self._next_positions(random_stream(self.run["seed"], *_FORECAST_STREAM))
+        positions = self._next_positions(random_stream(self.run["seed"], *FORECASTING))
         return forecast_ties(self.model, network, self.latent, positions, among)
 
     def extend(
@@ -247,14 +243,7 @@ class LatentResult(SampledResult):
 
     @cached_property
     def _pair_counts(self) -> tuple[int, int]:
-        """Observed pairs among the assessed nodes, and in all."""
-        network = self.network
-        ordered = sum(
-            np.count_nonzero(~np.isnan(tie_matrix(network, period, np.flatnonzero(among))))
-            for period, among in enumerate(self._assessed)
-        )
-        total = sum(observed_pair_count(network, t) for t in range(len(network.periods)))
-        return ordered // (1 if network.directed else 2), total
+        return observed_pairs(self.network, self._assessed)
 
     @property
     def _dyad_weight(self) -> float:
@@ -282,5 +271,5 @@ class LatentResult(SampledResult):
 
     @cached_property
     def _checks(self) -> pd.DataFrame:
-        rng = random_stream(self.run["seed"], *_CHECK_STREAM)
+        rng = random_stream(self.run["seed"], *CHECKING)
         return predictive_checks(self._predictor, self.latent, rng)

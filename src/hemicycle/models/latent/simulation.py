@@ -12,6 +12,7 @@ from hemicycle.data.network import Network
 from hemicycle.data.periods import Period
 from hemicycle.engine.families import Family
 from hemicycle.errors import ModelError
+from hemicycle.inference.settings import one_of
 
 _BLOCK = 2**22  # pairs drawn at once
 
@@ -64,13 +65,12 @@ class TieMaker:
         rng: np.random.Generator,
         items: int = 0,
     ) -> None:
-        if settings.family not in Family.__members__:
-            raise ModelError(f"Choose a family from {', '.join(Family.__members__)}.")
+        family = one_of("family", settings.family, Family.__members__)
         if nodes < 2 or periods < 1:
             raise ModelError("A simulated network needs at least two nodes and one period.")
         if not (0 <= settings.turnover <= 1 and 0 <= settings.unobserved < 1):
             raise ModelError("turnover and unobserved are shares, between 0 and 1.")
-        self.settings, self.family, self.rng = settings, Family[settings.family], rng
+        self.settings, self.family, self.rng = settings, Family[family], rng
         self.is_item, size = np.arange(nodes + items) >= nodes, nodes + items
         self.present = np.ones((periods, size), bool)
         for node in rng.permutation(nodes)[: round(settings.turnover * nodes) * (periods > 1)]:

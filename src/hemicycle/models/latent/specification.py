@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from numbers import Integral
 from os import PathLike
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -15,6 +14,7 @@ from hemicycle.engine.families import Family
 from hemicycle.errors import ModelError
 from hemicycle.inference.checkpoints import Checkpoint
 from hemicycle.inference.sampling import WARMUP, Plan, sample
+from hemicycle.inference.settings import one_of, require_network, whole_number
 from hemicycle.models.latent.covariates import named_covariate
 from hemicycle.models.latent.labelling import result_tree
 from hemicycle.models.latent.orientation import anchor
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from hemicycle.models.latent.posterior import LatentPosterior
 
 Fit = TypeVar("Fit")
-_KERNELS = ("auto", "exact", "sparse")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,15 +41,9 @@ class LatentModel(ABC, Generic[Fit]):
     kernel: str = "auto"
 
     def __post_init__(self) -> None:
-        if not isinstance(self.dimensions, Integral) or self.dimensions < 1:
-            raise ModelError(f"A latent space needs 1 or more dimensions, not {self.dimensions!r}.")
-        self._set("dimensions", int(self.dimensions))
-        self._set("family", str(self.family).replace("-", "_"))
-        if self.family not in Family.__members__:
-            choices = ", ".join(Family.__members__)
-            raise ModelError(f"There is no family {self.family!r}. Choose from {choices}.")
-        if self.kernel not in _KERNELS:
-            raise ModelError(f"kernel must be one of {', '.join(_KERNELS)}, not {self.kernel!r}.")
+        self._set("dimensions", whole_number("dimensions", self.dimensions, 1))
+        self._set("family", one_of("family", self.family, Family.__members__))
+        one_of("kernel", self.kernel, ("auto", "exact", "sparse"))
         names = [self.covariates] if isinstance(self.covariates, str) else self.covariates
         self._set("covariates", tuple(dict.fromkeys(names)))
 
@@ -83,11 +76,7 @@ class LatentModel(ABC, Generic[Fit]):
         checkpoint
             A file that is saved as the fit goes, and from which the same call resumes.
         """
-        if not isinstance(network, Network):
-            raise ModelError(
-                f"fit needs a Network, not a {type(network).__name__}. Read one with read_edges, "
-                "read_matrices, read_events or read_memberships."
-            )
+        require_network(network)
         anchor(network, self.left)
         posterior = self.bind(network)
         if max_draws is None:

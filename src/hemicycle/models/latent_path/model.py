@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from itertools import compress
-from numbers import Integral
 from typing import TYPE_CHECKING
 
 import xarray as xr
 
 from hemicycle.data.network import Network
 from hemicycle.errors import ModelError
+from hemicycle.inference.settings import one_of, whole_number
 from hemicycle.models.latent.specification import LatentModel
 from hemicycle.models.latent_path.basis import Basis
 from hemicycle.models.latent_path.posterior import PathPosterior
@@ -53,15 +53,12 @@ class LatentPath(LatentModel["LatentPathResult"]):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.shape not in _DEGREES:
-            raise ModelError(f"shape must be one of {', '.join(_DEGREES)}, not {self.shape!r}.")
+        one_of("shape", self.shape, _DEGREES)
         if self.degree is None:
             return
         if self.shape not in ("polynomial", "spline"):
             raise ModelError(f"A {self.shape} path has no degree. Use a polynomial or spline.")
-        if not isinstance(self.degree, Integral) or self.degree < 1:
-            raise ModelError(f"degree must be a whole number, 1 or more, not {self.degree!r}.")
-        self._set("degree", int(self.degree))
+        self._set("degree", whole_number("degree", self.degree, 1))
 
     def alpha_for(self, network: Network) -> float | None:
         """The fixed intercept on this network, or None if it is estimated."""

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 PATH_WIDTH = 2.5  # of the half-t prior on how far paths reach
 _CLUSTER_TRIES = 60
+_SPIN_CHANCE = 0.3
 
 
 class PathPosterior(LatentPosterior):
@@ -130,6 +131,13 @@ class PathPosterior(LatentPosterior):
         for part, (first, stop, _) in enumerate(self.shrunk, 1):
             bands[part, 0, first:stop] = 1.0
 
+    def own_curvature(self, state: np.ndarray, information: np.ndarray) -> np.ndarray:
+        """What the ties say of a typical node's slope, as a multiple of what its prior does."""
+        if self.basis.terms == 1:
+            return np.zeros(1)
+        by_node = self._sum_by_node(information * self.design.basis[1] ** 2)
+        return np.median(by_node) * np.exp(2 * state[[self.shrunk[1][2]]])
+
     def move(
         self,
         state: np.ndarray,
@@ -143,8 +151,11 @@ class PathPosterior(LatentPosterior):
         if self.clusters:
             reflect_clusters(self.target, self.clusters, _CLUSTER_TRIES, state, rng)
         if self.basis.terms > 1:
-            rescale(self, state, *self.shrunk[1], rng)
-            self._spin(state, rng)
+            # Rescaling pays only where the ties say little about any one node's path.
+            if rng.random() * curvature.own[0] ** 2 < 1:
+                rescale(self, state, *self.shrunk[1], rng)
+            if rng.random() < _SPIN_CHANCE:
+                self._spin(state, rng)
         return structure
 
     def _shift_together(self, state: np.ndarray, rng: np.random.Generator) -> None:

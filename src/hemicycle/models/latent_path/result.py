@@ -19,9 +19,8 @@ from hemicycle.models.latent_path.coherence import OVERALL, Coherence, coherence
 from hemicycle.models.latent_path.finding import finding
 from hemicycle.models.latent_path.model import LatentPath
 from hemicycle.models.latent_path.posterior import PATH_WIDTH
-from hemicycle.tasks import random_stream
+from hemicycle.tasks import RESAMPLING, random_stream
 
-_RESAMPLING_STREAM = (0, 4)
 _INTERVAL = ["mean", "sd", "lower", "upper"]
 
 
@@ -137,7 +136,7 @@ class LatentPathResult(LatentResult):
         network, positions = self.network, spaced(self.latent["position"].values)
         party, weights = party_of(network), None
         if resample:
-            rng = random_stream(self.run["seed"], *_RESAMPLING_STREAM)
+            rng = random_stream(self.run["seed"], *RESAMPLING)
             weights = rng.standard_exponential(positions.shape[::2])
         if subset is None:
             overall = coherence(positions, party, 0 * party, 1, weights)
