@@ -12,6 +12,7 @@ import pytest
 from scipy import sparse
 
 import hemicycle as hc
+from hemicycle.errors import LimitError
 
 SHORT = {"chains": 2, "warmup": 40, "draws": 20}
 STORED = Path(__file__).parent / "stored"
@@ -109,9 +110,12 @@ def test_a_refit_is_identical_on_any_number_of_workers(case):
             assert_same_tables(result, fitted(kind, network, executor=executor))
 
 
-def test_a_seed_is_drawn_and_recorded(case):
+def test_a_seed_is_drawn_and_recorded_and_progress_is_counted(case):
     kind, network, result = case
-    unseeded = fitted(kind, network, seed=None)
+    steps = []
+    unseeded = fitted(kind, network, seed=None, progress=steps.append)
+    # The time remaining is worked out from such counts.
+    assert any(0 < step.done <= step.total for step in steps if step.total)
     assert_same_tables(unseeded, fitted(kind, network, seed=unseeded.run["seed"]))
     assert not unseeded.positions().equals(result.positions())
 
@@ -146,13 +150,16 @@ def test_other_things_than_data_are_refused(case):
 
 
 @pytest.mark.parametrize("kind", OVER_TIME)
-def test_isolates_an_empty_period_and_turnover_keep_their_places(kind, tmp_path):
+def test_isolates_components_an_empty_period_and_turnover_keep_their_places(kind, tmp_path):
     network = SUBJECTS[kind].network()
     present = network.present.copy()
     present[:2, 3] = present[2, 4] = present[3:, 5] = False
+    present[4, network.membership[4] == 0] = False  # a whole group, where there are any
+    side = np.arange(len(network.nodes)) % 3 == 1
 
     def thinned(period, ties):
         ties[0] = ties[:, 0] = 0
+        ties *= side[:, None] == side
         return ties * np.outer(present[period], present[period]) * (period != 1)
 
     membership = np.where(present, network.membership, -1)
@@ -160,6 +167,22 @@ def test_isolates_an_empty_period_and_turnover_keep_their_places(kind, tmp_path)
     assert_whole(result, tmp_path)
     assert result.network.periods == network.periods
     assert set(result.positions()["node"]) == set(network.nodes)
+    hc.report(result, tmp_path / "report.html")
+
+
+@pytest.mark.parametrize("kind", OVER_TIME)
+def test_a_network_too_large_is_refused_with_the_estimate(kind):
+    network, size = SUBJECTS[kind].network(), 20_000
+    tie = sparse.csr_array(([1.0, 1.0], ([0, 1], [1, 0])), shape=(size, size))
+    huge = hc.Network(
+        nodes=tuple(map(str, range(size))),
+        periods=network.periods,
+        ties=(tie,) * len(network.periods),
+        groups=("A", "B"),
+        membership=np.arange(size) % 2,
+    )
+    with pytest.raises(LimitError, match=r"about [\d.]+ GB"):
+        fitted(kind, huge)
 
 
 @pytest.mark.parametrize("kind", OVER_TIME)

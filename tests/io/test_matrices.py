@@ -49,6 +49,15 @@ def test_a_column_of_attributes_is_set_aside(read):
     assert "not read: 'party'" in network.notes[0]
 
 
+def test_row_numbers_beside_the_ids_are_set_aside(read):
+    assert rows(read('"",id,a,b|1,a,0,2|2,b,2,0')) == [["1", "a", "b", 2]]
+
+
+def test_an_edge_list_is_not_taken_for_a_rectangle(read):
+    with pytest.raises(InputError, match="no column for '1'"):
+        read("source,target,weight|1,2,3|2,3,4|3,4,5")
+
+
 def test_a_node_called_total_stays_if_it_is_no_sum(read):
     assert read(",a,b,Total|a,0,2,1|b,2,0,0|Total,1,0,0").nodes == ("a", "b", "Total")
 

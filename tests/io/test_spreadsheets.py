@@ -38,6 +38,14 @@ def test_a_company_called_total_is_a_node(nodes):
     assert hc.read_edges(EDGES, nodes=table(nodes)).nodes == ("a", "b", "Total")
 
 
+@pytest.mark.parametrize(
+    "edges",
+    ["time,source,target all,1,2 all,1,3 all,2,3", "source,target a,1 Total,2 Total,3"],
+)
+def test_a_record_that_adds_up_by_chance_stays(edges):
+    assert len(hc.read_edges(table(edges)).edge_table()) == 3
+
+
 def test_totals_of_edges_and_of_wide_votes():
     edges = hc.read_edges(table("time,source,target,weight 1,a,b,2 1,b,c,3 Total,,,5"))
     assert edges.edge_table()["weight"].tolist() == [2, 3]

@@ -35,7 +35,7 @@ def served(tmp_path, monkeypatch):
     Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     address = f"http://127.0.0.1:{server.server_port}/"
-    tiny = Example("", "tiny", address, checksums, "nodes.csv", Preparation())
+    tiny = Example("tiny", address, checksums, "nodes.csv", Preparation())
     monkeypatch.setitem(EXAMPLES, "tiny", tiny)
     monkeypatch.delenv("HEMICYCLE_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")

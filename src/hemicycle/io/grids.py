@@ -78,7 +78,7 @@ def sheet_matrix(sheet: Sheet, decimal: str | None) -> Matrix:
     is_aside = np.array([is_remarks(name) for name in names])
     if key is not None:  # the matrix is square, so a column of words with no row is an attribute
         is_word = ~looks_numeric(grid.cells) | grid.cells.is_missing()
-        is_aside |= is_word[grid.cells.codes].reshape(len(names), -1).all(axis=1)
+        is_aside |= is_word[grid.cells.codes].reshape(len(names), -1).all(axis=1) | (names == "")
     is_aside &= ~names.isin(grid.rows.values)
     rows, columns, cells = grid.with_columns(~is_aside)
     notes = sheet.notes
@@ -103,7 +103,8 @@ def without_totals(matrix: Matrix) -> Matrix:
     """The matrix less a last row and a last column that are labelled as sums, and are."""
     labels, cells, notes = [matrix.rows, matrix.columns], matrix.cells, matrix.notes
     for axis, noun in enumerate(("row", "column")):
-        if len(labels[axis]) > 2 and is_total(label := labels[axis].texts()[-1]):
+        label = labels[axis].texts()[-1] if len(labels[axis]) > 2 else ""
+        if is_total(label) or label == "All":  # as in a crosstab of pandas
             lines = (cells.T if axis else cells).tocsr()
             filled = with_values(lines, np.nan_to_num(lines.data))
             stated, sums = lines[[-1]].toarray()[0], filled[:-1].sum(axis=0)

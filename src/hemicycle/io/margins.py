@@ -13,7 +13,7 @@ from hemicycle.io.numbers import looks_numeric, read_numbers
 from hemicycle.io.sheets import Sheet
 
 _TOTAL = re.compile(
-    r"(grand |row |column )?(totals?|totale|sum|suma|summe)|all|gesamt|razem|итого|합계|合計|合计"
+    r"(grand |row |column )?(totals?|totale|sum|suma|summe)|gesamt|razem|итого|합계|合計|合计"
 )
 _REMARKS = re.compile(r"(.* )?(remarks?|notes?|comments?|bemerkung(en)?|uwagi|비고|備考|备注)")
 _FOOTNOTE = re.compile(r"(sources?|notes?)\s*:\s.*|```", re.IGNORECASE | re.DOTALL)
@@ -61,10 +61,12 @@ def _filled_rows_from_end(sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
 
 
 def _sums_up(sheet: Sheet, row: int, cells: list[str]) -> bool:
-    """Total is also a company, so the row must sum or count a column, or lack what all have."""
+    """Total is also a company, so the row must be alone, and add up or lack what all have."""
     columns = [Column.from_cells(column.slice(0, row + 1), str) for column in sheet.columns]
     counts = np.array([(column.values != "")[column.codes[:-1]].sum() for column in columns])
     label, is_summary = next(place for place, cell in enumerate(cells) if cell), False
+    if columns[label].codes[-1] in columns[label].codes[:-1]:
+        return False
     for place, (column, count) in enumerate(zip(columns, counts, strict=True)):
         if not cells[place]:
             is_summary |= count == counts.max()

@@ -13,7 +13,7 @@ from hemicycle.data.network import Network
 from hemicycle.data.pairs import Entries, to_entries
 from hemicycle.data.wording import counted, folded, with_near_matches
 from hemicycle.errors import InputError
-from hemicycle.io.edges import tie_fields
+from hemicycle.io.edges import EDGES, tie_fields
 from hemicycle.io.grids import Matrix
 from hemicycle.io.grouping import Grouping
 from hemicycle.io.matrix_sources import matrices_by_period
@@ -112,9 +112,11 @@ def _as_header(name: str) -> str:
 
 
 def _has_two_modes(found: Sequence[Matrix]) -> bool:
-    """A square matrix with other labels on its columns may just have lost its header."""
+    """Not so a square, which may just have lost its header, nor an edge list of numbers."""
     return any(len(m.rows) != len(m.columns) for m in found) and not any(
-        {*map(_as_header, m.rows.values)} & {*map(_as_header, m.columns.values)} for m in found
+        {*map(_as_header, m.rows.values), *EDGES.names_for("target")}
+        & {*map(_as_header, m.columns.values)}
+        for m in found
     )
 
 

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 class Example:
     """Files at a pinned address, by name and SHA-256. One of them is the nodes table."""
 
-    credit: str
     folder: str
     address: str
     checksums: Mapping[str, str]
@@ -82,8 +81,7 @@ _HASHTAG_YEARS = {
 
 EXAMPLES = {
     "congress-hashtags": Example(
-        credit="Hashtags shared by members of the US Congress, 2010 to 2020, collected by Zhu, "
-        "Pan and colleagues.",
+        # Hashtags shared by members of the US Congress, collected by Zhu, Pan and colleagues.
         folder="congress_hashtags",
         address="https://raw.githubusercontent.com/KolaczykResearch/SGD4CLSNA/"
         "a7abb32e7d0db4267d0f08592b7a50c63f4ac84e/X/yearly/",
