@@ -81,7 +81,7 @@ def recovery():
     """One chain at each size, with the cost of an iteration after warm-up."""
     seconds = []
     for nodes in (1000, 10_000):
-        fit, _ = fitted(nodes, "auto", chains=1, warmup=150, draws=50)
+        fit, _ = fitted(nodes, "sparse", chains=1, warmup=150, draws=50)
         longer = fit.extend(10)
         seconds.append((longer.run["sampling_cpu_seconds"] - fit.run["sampling_cpu_seconds"]) / 10)
         steps = longer.tree["sample_stats"]["n_steps"].values[:, -10:].mean()

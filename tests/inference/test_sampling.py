@@ -104,7 +104,9 @@ def test_chains_in_different_modes_start_again_with_a_longer_warmup(network, mon
     def advance(posterior, chain, *arguments, **keywords):
         """As if a short warm-up left each chain in a mode of its own."""
         chain, draws = real(posterior, chain, *arguments, **keywords)
-        draws.observed[:, 0] += (chain.warmup == 30) * (chain.random_state["state"]["inc"] % 97)
+        if chain.warmup == 30:
+            mode = chain.random_state["state"]["inc"] % 97
+            draws.observed[:, 0] = mode + np.sin(1e6 * draws.observed[:, 0])
         return chain, draws
 
     real, model, plan = sampling.advance, hc.CLSNA(), {"seed": 1, "chains": 2, "max_draws": 600}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.spatial import procrustes
-from support.latent import kernel_log_likelihood
+from support.latent import assert_recovers, kernel_log_likelihood
 
 import hemicycle as hc
 from hemicycle.engine.chain import advance, begin
@@ -13,9 +13,8 @@ from hemicycle.engine.nearby import NearbyDyads
 from hemicycle.engine.posterior import evaluate
 from hemicycle.errors import ModelError
 from hemicycle.models.clsna.jumps import jump_nodes
-from hemicycle.models.latent import prediction, simulation, start
+from hemicycle.models.latent import prediction, simulation
 from hemicycle.models.latent.holdout import hide_ties, score_hidden
-from hemicycle.models.latent.packing import assign_slots
 from hemicycle.tasks import random_stream
 
 WIDE = {"tau": 12.0, "delta": 0.7}  # most pairs are out of reach
@@ -105,7 +104,7 @@ def test_a_diverged_or_far_flung_map_does_no_harm():
 
 @pytest.fixture(scope="module")
 def large():
-    return hc.simulate_clsna(nodes=1100, periods=3, parameters={"tau": 16.0}, seed=1)
+    return hc.simulate_clsna(nodes=1100, periods=3, parameters={"tau": 10.0}, seed=1)
 
 
 def test_the_kernel_is_chosen_by_size_and_by_what_it_can_do(large):
@@ -126,16 +125,12 @@ def test_threads_change_no_draw(kernel):
     np.testing.assert_array_equal(alone, helped)
 
 
-def test_a_start_from_landmarks_is_as_good_as_one_from_all_paths(monkeypatch):
-    network, _, truth = hc.simulate_paths(nodes=500, periods=2, tau=5, seed=1)
-    slots = assign_slots(network, network.present)
-    errors = []
-    for budget in (10**9, 1):  # every node a landmark, then the fewest
-        monkeypatch.setattr(start, "_SEARCH_BUDGET", budget)
-        found = start.generalised_scaling(network, slots, 2).T[slots.of]
-        errors.append(procrustes(truth.reshape(-1, 2), found.reshape(-1, 2))[2])
-    print(errors)
-    assert errors[1] < min(errors[0] + 0.05, 0.3)
+def test_a_large_fit_finds_the_map_and_the_forces_from_its_landmarks(large):
+    fit = hc.CLSNA().fit(large.network, seed=1, chains=1, warmup=120, draws=60)
+    assert_recovers(fit, large.truth)
+    tied = np.diff(large.network.ties[1].indptr) > 2
+    found = fit.latent["position"].values[0, -1, 1]
+    assert procrustes(large.positions[1, tied], found[tied])[2] < 0.1
 
 
 @pytest.mark.parametrize("directed", [False, True])

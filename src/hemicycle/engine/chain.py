@@ -17,7 +17,6 @@ from hemicycle.engine.posterior import Curvature, Posterior, Structure, measure_
 
 _ACCEPTANCE = 0.75
 _DURATION = 3.2  # of a trajectory, in units where a well-fitted direction has period 2π
-_MOST_STEPS = 96
 # Kicks alternate in size, as in the two-stage integrator of Blanes, Casas and Sanz-Serna,
 # "Numerical integrators for the Hybrid Monte Carlo method".
 _OUTER_KICK = 0.21
@@ -27,6 +26,7 @@ _FIRST_POWER = 0.15  # of the likelihood: a flatter posterior lets chains leave 
 _ANNEALING = 0.65  # the share of warm-up over which that power rises to 1
 _SETTLING = 0.1  # the share of warm-up in which a model may hold a scale still
 _TUNING = 0.85  # the share in which the mass matrix still changes
+_FORGIVEN = 0.2
 _MEMORY = 0.3  # the weight of each new measurement of curvature, after annealing
 
 
@@ -132,8 +132,11 @@ class _Walker:
             self.posterior = self.untempered.tempered(_FIRST_POWER**remaining)
         self.structure = self.posterior.move(self.state, self.structure, self.curvature, self.rng)
         step = np.exp(self.log_step) * self.rng.uniform(0.8, 1.2)
-        steps = min(2 * int(_DURATION * self.rng.uniform(0.3, 0.7) / step + 1), _MOST_STEPS)
-        ending = self._travel(step, steps, settling=iteration < _SETTLING * self.warmup)
+        steps = min(
+            2 * int(_DURATION * self.rng.uniform(0.3, 0.7) / step + 1), self.layout.most_steps
+        )
+        settling, climbing = (iteration < share * self.warmup for share in (_SETTLING, _ANNEALING))
+        ending = self._travel(step, steps, settling, climbing)
         self.gradient_evaluations += steps + 1
         finite = np.isfinite(ending.log_acceptance)
         acceptance = float(np.exp(min(ending.log_acceptance, 0.0))) if finite else 0.0
@@ -159,7 +162,7 @@ class _Walker:
             self.curvature = Curvature(*((1 - share) * old + share * new for old, new in pairs))
             self.dense_blocks.clear()
 
-    def _travel(self, step: float, steps: int, settling: bool) -> Ending:
+    def _travel(self, step: float, steps: int, settling: bool, climbing: bool) -> Ending:
         layout, rng = self.layout, self.rng
         dense, mean, precision = self._dense_block(settling)
         scales = self.state[len(self.state) - len(layout.units) + layout.scales]
@@ -178,7 +181,13 @@ class _Walker:
             metric, centres, precision, layout.zoomed, layout.zoomed_count, kicks, drifts
         )
         momentum = rng.standard_normal(factor.shape[1] + dense.shape[1])
-        return self.posterior.integrate(course, extended, momentum, self.crew)
+        ending = self.posterior.integrate(course, extended, momentum, self.crew)
+        if not climbing:
+            return ending
+        # Far from the posterior's bulk, a large model's error in energy is large at any useful
+        # step. So early in warm-up it is forgiven a share of a gain that chance cannot explain.
+        gain = (momentum @ momentum - len(momentum)) / 2 - 3 * len(momentum) ** 0.5
+        return ending._replace(log_acceptance=ending.log_acceptance + _FORGIVEN * max(gain, 0.0))
 
     def _dense_block(self, settling: bool) -> tuple[np.ndarray, ...]:
         """The globals' factor, and the Gaussian on them, with tethers and zoom added."""

@@ -19,6 +19,7 @@ class Layout(NamedTuple):
     links: np.ndarray  # see `Metric.links`
     scales: np.ndarray  # which globals are log scales of the local coordinates' prior
     units: np.ndarray  # a natural unit for each global
+    most_steps: int  # in a trajectory
 
 
 class Subspace(NamedTuple):

@@ -13,7 +13,7 @@ from hemicycle.engine.chain import Chain, advance
 from hemicycle.engine.posterior import measure_curvature
 from hemicycle.models.clsna import posterior as clsna
 from hemicycle.models.clsna.dynamics import field_at
-from hemicycle.models.clsna.flips import flip_rim
+from hemicycle.models.clsna.flips import _flip_knots
 from hemicycle.models.clsna.jumps import jump_nodes
 from hemicycle.models.clsna.rigid import replace_periods
 from hemicycle.models.latent import posterior as latent
@@ -110,9 +110,8 @@ def node_jumps(posterior, state, structure, curvature, rng, power=1.0):
 
 
 def flips(posterior, state, structure, curvature, rng, power=1.0):
-    for _ in range(15):
-        target = posterior.tempered(power).target
-        flip_rim(target, posterior.stars, posterior.rim, np.ones(5), state, rng)
+    seeds = rng.permutation(np.flatnonzero(posterior.rim.movable).repeat(60))
+    _flip_knots(posterior.tempered(power).target, posterior.stars, posterior.rim, seeds, state, rng)
     return state, structure
 
 
@@ -174,7 +173,7 @@ def test_move_keeps_the_joint_distribution(variant, move):
     [
         ("plain", partial(trajectories, jacobian=False)),
         ("plain", partial(node_jumps, power=0.6)),
-        ("plain", partial(flips, power=0.1)),
+        ("plain", partial(flips, power=-0.3)),
         ("plain", partial(rigid_moves, stiffness=0.7)),
         ("breaks", partial(break_moves, bias=0.7)),
     ],

@@ -43,7 +43,7 @@ class _Work(NamedTuple):
     field: Field
     axes: np.ndarray  # (period, dimension + 1): each mirror's unit normal, then its offset
     members: np.ndarray  # (2, member): before and after a proposal
-    before: np.ndarray  # (member + 1, dimension); the last row is the jitter
+    before: np.ndarray  # (member + 1, dimension); the last row is a slide
 
 
 def rim_of(slots: Slots, degrees: np.ndarray) -> Rim:
@@ -136,14 +136,17 @@ def _knot_mass(stars: Stars, point: Point, members: np.ndarray) -> float:
 
 
 @subroutine
-def _mirror(rim: Rim, work: _Work, members: np.ndarray) -> None:
-    positions = work.point.positions
+def _mirror(rim: Rim, work: _Work, members: np.ndarray, lift: float) -> None:
+    """Reflect, slide along the mirror, and lift off it. The opposite slide leads back."""
+    positions, slide = work.point.positions, work.before[-1]
     for m, slot in enumerate(members):
         t = rim.slots.period[slot]
-        height = _height(positions, work.axes, t, slot)
+        across = lift - 2 * _height(positions, work.axes, t, slot)
+        for k in range(len(positions)):
+            across -= slide[k] * work.axes[t, k]
         for k in range(len(positions)):
             work.before[m, k] = positions[k, slot]
-            positions[k, slot] += work.before[-1, k] - 2 * height * work.axes[t, k]
+            positions[k, slot] += slide[k] + across * work.axes[t, k]
 
 
 @subroutine
@@ -170,9 +173,10 @@ def _attempt(
     (dimensions, slots), positions = work.point.positions.shape, work.point.positions
     mass = _knot_mass(stars, work.point, members)
     for _ in range(_TRIES if len(members) else 0):
+        jitter = _JITTER / np.sqrt(len(members))
         for k in range(dimensions):
-            work.before[-1, k] = _JITTER / np.sqrt(len(members)) * rng.standard_normal()
-        _mirror(rim, work, members)
+            work.before[-1, k] = jitter * rng.standard_normal()
+        _mirror(rim, work, members, jitter * rng.standard_normal())
         proposed = _knot_mass(stars, work.point, members)
         change = target.likelihood.weight * (proposed - mass)
         accepted = early_share(change) > -rng.standard_exponential()
@@ -238,9 +242,9 @@ def _mirror_chances(
     for i in range(len(seeds)):
         alone, t = seeds[i : i + 1], rim.slots.period[seeds[i]]
         change = -_knot_mass(stars, work.point, alone)
-        _mirror(rim, work, alone)
+        _mirror(rim, work, alone, 0.0)
         change += _knot_mass(stars, work.point, alone)
-        _mirror(rim, work, alone)
+        _mirror(rim, work, alone, 0.0)
         is_far = abs(_height(work.point.positions, work.axes, t, seeds[i])) > 2 * _OFF_AXIS
         chances[i] = is_far * np.exp(min(target.likelihood.weight * change, 0.0))
     return chances

@@ -100,6 +100,8 @@ class LatentPosterior(ABC):
             chained_links(np.append(previous, unlinked), bands),
             self.scale_at - parameters.first,
             np.array(parameters.units),
+            # Steps shrink as a model grows. With a tight cap, an iteration's cost stays linear.
+            36 if isinstance(self.ties.pairs, NearbyDyads) else 96,
         )
 
     def coefficient_prior(self, mean: float) -> tuple[float, float, float]:

@@ -6,16 +6,20 @@ In a large network only paths to some landmarks are measured, as in de Silva and
 multidimensional scaling using landmark points".
 """
 
+from functools import reduce
+from operator import add
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 from hemicycle.data.network import Network
 from hemicycle.engine.alignment import best_rotation
-from hemicycle.models.latent.packing import Slots
+from hemicycle.models.latent.packing import Slots, structural_order
 
 _SEARCH_BUDGET = 4_000_000  # ties that the searches of one period may visit
-_LEAST_LANDMARKS = 32
+_LEAST_LANDMARKS = 48
+_LARGE = 800  # nodes
 
 
 def generalised_scaling(
@@ -24,6 +28,12 @@ def generalised_scaling(
     """(dimension, slot) positions in units of one tie. `memory` is the last map's weight."""
     positions = np.zeros((len(slots.node), dimensions))
     latest = np.full((len(network.nodes), dimensions), np.nan)
+    if len(latest) > _LARGE:
+        # A node put on the wrong side of so wide a map would take long to find its way round. So
+        # those with no ties at first begin where their ties in all periods would put them.
+        order = structural_order(network)
+        ever = reduce(add, map(_strong, network.ties))[order][:, order]
+        latest[order] = _scale(ever, latest, memory)
     periods = range(len(network.periods))
     for period in reversed(periods) if backward else periods:
         nodes = slots.members(period)
@@ -41,19 +51,21 @@ def _strong(ties: sparse.csr_array) -> sparse.csr_array:
     return ties > 0
 
 
-def _landmarks(ties: sparse.csr_array) -> np.ndarray:
-    """All nodes if that is cheap; else some of the better connected."""
+def _landmarks(ties: sparse.csr_array, components: np.ndarray) -> np.ndarray:
+    """All nodes if that is cheap; else an even choice from the large components."""
     size = ties.shape[0]
-    count = max(_SEARCH_BUDGET // max(ties.nnz, 50 * size), _LEAST_LANDMARKS)
+    count = max(_SEARCH_BUDGET // max(ties.nnz, 15 * size), _LEAST_LANDMARKS)
     if count >= size:
         return np.arange(size)
-    connected = np.argsort(-(ties + ties.T).sum(axis=1), kind="stable")[: max(3 * size // 4, count)]
-    return connected[np.linspace(0, len(connected) - 1, count).astype(int)]
+    company = np.bincount(components)[components]
+    connected = np.flatnonzero(company >= company.max() / 10)
+    return np.unique(connected[np.linspace(0, len(connected) - 1, count).astype(int)])
 
 
 def _scale(ties: sparse.csr_array, latest: np.ndarray, memory: float) -> np.ndarray:
     """One period's map. Nodes with no path between them are one step beyond the longest."""
-    marks, dimensions = _landmarks(ties), latest.shape[1]
+    components = connected_components(ties, directed=False)[1]
+    marks, dimensions = _landmarks(ties, components), latest.shape[1]
     steps = shortest_path(ties, directed=False, unweighted=True, indices=marks).T
     reachable = np.isfinite(steps)
     squares = np.where(reachable, steps, steps[reachable].max() + 1) ** 2
@@ -72,8 +84,7 @@ def _scale(ties: sparse.csr_array, latest: np.ndarray, memory: float) -> np.ndar
     if (seen & ~lost).any():
         points = points @ best_rotation(points[seen & ~lost], latest[seen & ~lost])
     # Equally far from every landmark, such nodes would land in the crowded middle.
-    components = connected_components(ties, directed=False)[1][lost]
-    directions = np.cos(np.outer(1 + components, np.sqrt(2 + np.arange(dimensions))))
+    directions = np.cos(np.outer(1 + components[lost], np.sqrt(2 + np.arange(dimensions))))
     outward = np.where(seen[lost, None], latest[lost], directions)
     rim = np.quantile(np.linalg.norm(points[~lost], axis=1), 0.99)
     points[lost] = rim * outward / np.maximum(np.linalg.norm(outward, axis=1, keepdims=True), 1e-9)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hemicycle.models.latent.specification import LatentModel
 
 # In two dimensions the sparse kernel costs as much as this many pairs for each tie.
-_PAIRS_A_TIE = 60
+_PAIRS_A_TIE = 40
 _LEAST_SPARSE = 1_000_000  # pairs; fewer are cheap enough
 
 
