@@ -4,6 +4,7 @@ import warnings
 from datetime import date
 from io import BytesIO
 from itertools import combinations
+from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
@@ -15,6 +16,7 @@ from hemicycle.data.periods import Period, calendar_periods
 from hemicycle.plot.colours import BLUE, NO_GROUP, RED, group_colours
 from hemicycle.plot.extent import core_limits
 from hemicycle.plot.labels import label_points, time_axis
+from hemicycle.plot.layout import final_svg
 from hemicycle.plot.style import one_panel, styled
 
 
@@ -65,7 +67,7 @@ def test_labels_of_crowded_points_do_not_collide():
     label_points(axes, [(x, y, f"member_{index}") for index, (x, y) in enumerate(points)])
     assert axes.texts[0].get_text() == "member_0"
     assert len(axes.texts) > 5
-    assert not overlapping(axes.texts)
+    assert not overlapping([text for text in axes.texts if text.get_text()])
 
 
 def test_limits_close_in_on_the_core_unless_everyone_is_near():
@@ -74,6 +76,22 @@ def test_limits_close_in_on_the_core_unless_everyone_is_near():
     assert np.abs(core_limits(scattered, ["x1"])).max() < 1.2
     assert np.abs(core_limits(scattered, ["x1"], core=False)).min() > 90
     assert np.abs(core_limits(core, ["x1"])).min() > 1
+
+
+def test_only_dense_marks_become_an_image():
+    @styled
+    def draw(count):
+        figure, axes = one_panel()
+        axes.scatter(np.arange(count), np.arange(count))
+        return figure
+
+    assert b"<image" in final_svg(draw(20_000))
+    assert b"<image" not in final_svg(draw(200))
+
+
+def test_the_manual_lists_every_figure():
+    page = (Path(__file__).parents[2] / "docs/index.md").read_text("utf-8")
+    assert [name for name in dir(hc.plot) if f"`{name}`" not in page] == ["gaps"]
 
 
 def test_figures_are_found_by_name_without_pyplot():

@@ -114,7 +114,7 @@ def test_a_drag_zooms_in_and_the_legend_hides_groups(open_page, report, fit):
 def test_a_phone_needs_no_sideways_scrolling_and_shows_every_figure(open_page, report):
     page = open_page(report, width=PHONE)
     assert_fits_a_phone(page)
-    assert page.locator("img").count() == 10
+    assert page.locator("img").count() == 11
 
 
 def test_parties_are_named_on_the_map_as_text(open_page, tmp_path):

@@ -45,7 +45,8 @@ def test_a_search_for_breaks_gets_its_figures(page):
 
 def test_a_model_without_forces_in_one_dimension_shows_neither_forces_nor_a_plane():
     content = content_of(short_fit(forces="none", dimensions=1))
-    assert charts(content) == ["trajectories", "densities", "distances", "checks", "traces"]
+    ties = ["densities", "distances", "tie_probabilities"]
+    assert charts(content) == ["trajectories", *ties, "checks", "traces"]
     assert "random walk" in content.methods[0]
 
 

@@ -10,7 +10,7 @@ INK = "#1f2430"
 MUTED = "#6b7280"
 FAINT = "#e5e7eb"
 NO_GROUP = "#a3a8b1"
-BETWEEN = "#1f2430"
+BETWEEN = INK
 
 BLUE = "#0072b2"
 RED = "#d1401f"

@@ -6,7 +6,6 @@ import pandas as pd
 from hemicycle.data.network import Network
 
 MOST_LINES = 1500  # more would only darken a figure
-MOST_MATRIX_ROWS = 300  # about a row a pixel
 _CORE_SHARE = 0.9
 _CORE_ROOM = 1.15
 _WORTH_SHOWING_ALL = 1.5

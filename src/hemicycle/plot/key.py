@@ -1,4 +1,4 @@
-"""How a network's groups are told apart in a figure, however many there are."""
+"""How groups are told apart in a figure, however many there are."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 
 from hemicycle.data.groups import NOT_GROUPS
 from hemicycle.data.network import Network
+from hemicycle.data.wording import natural_sorted
 from hemicycle.plot.colours import INK, group_colours, group_markers
 
 OTHERS = "(other groups)"
@@ -22,15 +23,15 @@ _COMMON_WORD = 5  # names that hold it
 class Key:
     """The largest groups are `leading`, with a colour each. The rest share a dark grey."""
 
-    def __init__(self, network: Network) -> None:
-        held = network.membership[network.present & (network.membership >= 0)]
-        sizes = np.bincount(held, minlength=len(network.groups))
-        largest = sorted(np.argsort(-sizes, kind="stable")[:_MOST_COLOURED])
-        self.leading = [network.groups[index] for index in largest]
-        self.item_noun = "item" if network.spells is None else "party"
+    def __init__(self, source: Network | pd.Series) -> None:
+        """From a network, or from each member's group."""
+        sizes, spells = _sizes(source), source.spells if isinstance(source, Network) else None
+        largest = sorted(np.argsort(-sizes.to_numpy(), kind="stable")[:_MOST_COLOURED])
+        self.leading: list[str] = [sizes.index[index] for index in largest]
+        self.item_noun = "item" if spells is None else "party"
         self._colours, self._markers = group_colours(self.leading), group_markers(self.leading)
-        parties = () if network.spells is None else network.spells["group"].unique()
-        self._names = short_names({*network.groups, *parties})
+        parties = () if spells is None else spells["group"].unique()
+        self._names = short_names({*sizes.index, *parties})
 
     def entry(self, group: str) -> str:
         """The entry of the legend that stands for a group."""
@@ -68,6 +69,13 @@ class Key:
         """The entry for the second mode of a bipartite network."""
         mark = Line2D([], [], marker="o", ms=7, mfc="white", mec=INK, linestyle="")
         return {f"({self.item_noun})": mark}
+
+
+def _sizes(source: Network | pd.Series) -> pd.Series:
+    if isinstance(source, Network):
+        held = source.membership[source.present & (source.membership >= 0)]
+        return pd.Series(np.bincount(held, minlength=len(source.groups)), source.groups)
+    return source.value_counts().reindex(natural_sorted(set(source) - set(NOT_GROUPS)))
 
 
 def short_names(names: Iterable[str]) -> dict[str, str]:

@@ -12,10 +12,12 @@ from matplotlib.transforms import Bbox, ScaledTranslation
 
 from hemicycle.data.groups import UNKNOWN_LABEL
 from hemicycle.data.periods import Period, period_times
+from hemicycle.plot.colours import MUTED
 from hemicycle.plot.layout import lay_out
 
 _INCHES_PER_CHARACTER = 0.085
 _MARK_PIXELS = 2.5
+_LEADER = {"arrowstyle": "-", "color": MUTED, "lw": 0.4, "shrinkA": 0, "shrinkB": 2}
 _BACKING = {"boxstyle": "square,pad=0.1", "facecolor": "white", "alpha": 0.65, "linewidth": 0}
 
 
@@ -156,6 +158,10 @@ def label_points(
             box = note.get_window_extent().padded(1)
             if axes.bbox.count_contains(box.corners()) == 4 and not box.count_overlaps(others):
                 taken.append(box)
+                if max(map(abs, offset)) > reaches[0]:
+                    axes.annotate(
+                        "", (x, y), offset, textcoords="offset points", arrowprops=_LEADER
+                    )
                 break
         else:
             note.remove()

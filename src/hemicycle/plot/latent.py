@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
@@ -12,14 +14,15 @@ from hemicycle.plot.colours import FAINT, MUTED
 from hemicycle.plot.extent import MOST_LINES, core_limits, spread_out, with_ties
 from hemicycle.plot.key import Key
 from hemicycle.plot.labels import legend_above, time_axis, titled
+from hemicycle.plot.lines import pair_lines
 from hemicycle.plot.maps import chosen_periods, draw_items, name_items, square_panels
-from hemicycle.plot.network import pair_lines
 from hemicycle.plot.style import one_panel, styled
 
 if TYPE_CHECKING:
     from hemicycle.models.latent.result import LatentResult
 
 _MOST_NAMED_IN_A_PANEL = 8
+_CROWD = 2000  # nodes in a panel, beyond which the top group would hide the others
 
 
 @styled
@@ -40,22 +43,7 @@ def positions(
     key, limits = Key(network), core_limits(table, ["x1", "x2"], core=core)
     for axes, label in zip(grid, shown, strict=True):
         rows = table[table["time"] == label]
-        size = np.clip(5000 / columns / max(len(rows), 1), 4 if len(rows) < 2000 else 1.5, 24)
-        # The largest group goes underneath, where it hides the others least.
-        actors = rows[~rows["is_item"]]
-        x, y, ties = actors[["x1", "x2", "ties"]].to_numpy().T
-        entries = key.pooled(actors["group"])
-        for group in entries.value_counts().index:
-            inside = (entries == group).to_numpy()
-            # Marks of one colour are drawn many times faster than marks of a colour each.
-            for chosen, opacity in ((inside & (ties == 0), 0.22), (inside & (ties > 0), 0.75)):
-                if chosen.any():
-                    look: dict[str, Any] = {
-                        "marker": key.marker(group),
-                        "alpha": opacity,
-                        "linewidths": 0,
-                    }
-                    axes.scatter(x[chosen], y[chosen], size, color=key.colour(group), **look)
+        _draw_actors(axes, rows[~rows["is_item"]], key, columns)
         draw_items(axes, rows[rows["is_item"]], key)
         axes.set(xlim=limits[0], ylim=limits[1], aspect="equal", title=titled("Period", label, 14))
         axes.locator_params(nbins=4)
@@ -71,6 +59,21 @@ def positions(
         items = table[table["is_item"] & (table["time"] == label)]
         name_items(axes, items.nlargest(_MOST_NAMED_IN_A_PANEL, "ties"), key)
     return figure
+
+
+def _draw_actors(axes: Axes, actors: pd.DataFrame, key: Key, columns: int) -> None:
+    """The largest group goes underneath, where it hides the others least."""
+    smallest, strength = (1, 1 / 3) if len(actors) > _CROWD else (4, 1)
+    size = np.clip(5000 / columns / max(len(actors), 1), smallest, 24)
+    x, y, ties = actors[["x1", "x2", "ties"]].to_numpy().T
+    entries = key.pooled(actors["group"])
+    for entry in entries.value_counts().index:
+        inside = (entries == entry).to_numpy()
+        look: dict[str, Any] = {"color": key.colour(entry), "marker": key.marker(entry), "lw": 0}
+        # Marks of one colour are drawn many times faster than marks of a colour each.
+        for chosen, opacity in ((inside & (ties == 0), 0.22), (inside & (ties > 0), 0.75)):
+            if chosen.any():
+                axes.scatter(x[chosen], y[chosen], size, alpha=strength * opacity, **look)
 
 
 @styled

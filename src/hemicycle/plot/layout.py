@@ -18,8 +18,13 @@ def lay_out(figure: Figure) -> None:
     for axes in figure.axes:
         # The tick labels reach further than the spines, which are slow to measure.
         axes.spines[:].set_in_layout(False)
+    # Measured on a panel that has shrunk to a square, margins come out too small.
+    squares = {axes: axes.get_aspect() for axes in figure.axes if axes.get_adjustable() == "box"}
+    for axes in squares:
+        axes.set_aspect("auto")
     engine.execute(figure)
     for axes in figure.axes:
+        axes.set_aspect(squares.get(axes, axes.get_aspect()))
         axes.apply_aspect()
     _LAID_OUT.add(figure)
 

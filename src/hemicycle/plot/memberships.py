@@ -19,7 +19,8 @@ from hemicycle.errors import InputError
 from hemicycle.plot.colours import INK, MUTED
 from hemicycle.plot.key import Key
 from hemicycle.plot.labels import legend_above, shortened, time_axis
-from hemicycle.plot.network import band_line, network_of
+from hemicycle.plot.lines import band_line
+from hemicycle.plot.network import network_of
 from hemicycle.plot.style import one_panel, styled
 
 _EVENT_COLOUR = "#882255"

@@ -17,8 +17,8 @@ from hemicycle.plot.extent import MOST_LINES, core_limits, spread_out, with_ties
 from hemicycle.plot.key import Key
 from hemicycle.plot.labels import legend_above, row_axis, shortened, time_axis, titled
 from hemicycle.plot.latent import trajectories
+from hemicycle.plot.lines import band_line
 from hemicycle.plot.maps import draw_items, name_items
-from hemicycle.plot.network import band_line
 from hemicycle.plot.style import one_panel, panels, styled
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ _SUBSET_STYLES = {"subset": ("#332288", "o"), "rest": (MUTED, "s")}
 def paths(result: "LatentPathResult", *, core: bool = True) -> Figure:
     """Each actor's mean path through the first two dimensions, with an arrowhead at its end.
 
-    Bold, named paths are those of the parties or other items, or in a network of one mode those
+    Bold paths are those of the parties or other items, by name, or in a network of one mode those
     of the groups' centres. Of more than 1,500 actors, so many are drawn. A space of one dimension
     is drawn by `trajectories`.
     """
@@ -53,7 +53,8 @@ def paths(result: "LatentPathResult", *, core: bool = True) -> Figure:
     axes.set_aspect("equal", adjustable="box")
     axes.spines[:].set(visible=True, color=FAINT)
     legend_above(figure, key.legend(actors["group"], lines=True))
-    name_items(axes, starts, key, size=8)
+    if network.bipartite:
+        name_items(axes, starts, key, size=8)
     return figure
 
 

@@ -7,14 +7,12 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from hemicycle.data.groups import NOT_GROUPS
-from hemicycle.data.wording import natural_sorted
 from hemicycle.errors import ModelError
 from hemicycle.models.spectrum.finding import basis_name
-from hemicycle.plot.colours import FAINT, INK, MUTED, group_colours, group_markers
+from hemicycle.plot.colours import FAINT, INK, MUTED
+from hemicycle.plot.key import Key
 from hemicycle.plot.labels import label_points, legend_above, name_rows, shortened, time_axis
 from hemicycle.plot.style import one_panel, panels, styled
 
@@ -27,32 +25,19 @@ _ROWS_A_COLUMN = 45
 _MOST_LABELS = 5
 
 
-class _Groups:
-    """Each group's colour and marker, the same in every figure of a result."""
+def _key(result: "SpectrumResult") -> Key:
+    """One key for all the figures of a result."""
+    tables = [name for name in result.table_names if name.startswith("spectrum")]
+    return Key(pd.concat([result.table(name)["group"] for name in tables]))
 
-    def __init__(self, result: "SpectrumResult") -> None:
-        tables = [name for name in result.table_names if name.startswith("spectrum")]
-        held = {group for name in tables for group in result.table(name)["group"]}
-        self.names = natural_sorted(held - set(NOT_GROUPS))
-        self.colours, self.markers = group_colours(self.names), group_markers(self.names)
-        self.drawn: set[str] = set()
 
-    def scatter(
-        self, axes: Axes, groups: pd.Series, x: pd.Series, y: pd.Series, size: float = 16
-    ) -> None:
-        for group in groups.value_counts().index:
-            inside = (groups == group).to_numpy()
-            colour, marker = self.colours[group], self.markers[group]
-            axes.scatter(x[inside], y[inside], size, colour, marker=marker, lw=0, zorder=3)
-            self.drawn.add(group)
-
-    def legend(self, figure: Figure, more: dict[str, Artist] | None = None) -> None:
-        shown = [g for g in (*self.names, *NOT_GROUPS) if g in self.drawn and self.names]
-        entries: dict[str, Artist] = {
-            group: Line2D([], [], color=self.colours[group], marker=self.markers[group], ls="")
-            for group in shown
-        }
-        legend_above(figure, entries | (more or {}))
+def _scatter(
+    axes: Axes, key: Key, groups: pd.Series, x: pd.Series, y: pd.Series, size: float = 16
+) -> None:
+    entries = key.pooled(groups)
+    for entry in entries.value_counts().index:
+        inside, colour = (entries == entry).to_numpy(), key.colour(entry)
+        axes.scatter(x[inside], y[inside], size, colour, marker=key.marker(entry), lw=0, zorder=3)
 
 
 def _short_names(labels: pd.Series) -> pd.Series:
@@ -65,7 +50,7 @@ def _short_names(labels: pd.Series) -> pd.Series:
 def spectrum(result: "SpectrumResult") -> Figure:
     """The paper's Figure 2: a mark for each member, and the audience's distribution as a line."""
     figure, grid = panels(len(result.bases), 1, 2.1)
-    groups, audience = _Groups(result), {}
+    key, audience = _key(result), {}
     for axes, basis in zip(grid, result.bases[::-1], strict=True):
         members = result.positions(basis)
         position = members["position"]
@@ -73,13 +58,14 @@ def spectrum(result: "SpectrumResult") -> Figure:
         stack = (position / width).round()
         height = members.sort_values("group").groupby(stack).cumcount().sort_index() + 1
         top = max(height.max(), 8)
-        groups.scatter(axes, members["group"], stack * width, height, np.clip(300 / top, 5, 20))
+        _scatter(axes, key, members["group"], stack * width, height, np.clip(300 / top, 5, 20))
         axes.set(ylim=(0, 1.08 * top), ylabel="Members" if basis == "votes" else "Accounts")
         axes.set_xlabel(f"Position by {basis_name(basis)}")
         axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
         if basis == "follows":
             audience = _draw_audience(axes, result)
-    groups.legend(figure, audience)
+    held = {group for basis in result.bases for group in result.positions(basis)["group"]}
+    legend_above(figure, key.legend(held) | audience)
     return figure
 
 
@@ -101,7 +87,7 @@ def _draw_audience(axes: Axes, result: "SpectrumResult") -> dict[str, Artist]:
 def ranking(result: "SpectrumResult", basis: str | None = None) -> Figure:
     """Every member's position with its 95% interval, in order, and by name where names fit."""
     basis = basis or result.bases[0]
-    members, groups = result.positions(basis), _Groups(result)
+    members, key = result.positions(basis), _key(result)
     members["label"] = _short_names(members["label"])
     named = len(members) <= _MOST_NAMED
     columns = 2 if named and len(members) > _ROWS_A_COLUMN else 1
@@ -110,9 +96,9 @@ def ranking(result: "SpectrumResult", basis: str | None = None) -> Figure:
     for column, axes in enumerate(grid):
         part = members.iloc[column * rows : (column + 1) * rows]
         row = pd.Series(part.index + 1)
-        colours = [groups.colours[group] for group in part["group"]]
+        colours = list(map(key.colour, part["group"]))
         axes.hlines(row, part["lower"], part["upper"], colours, lw=1 if named else 0.6, alpha=0.6)
-        groups.scatter(axes, part["group"], part["position"], row, 13 if named else 6)
+        _scatter(axes, key, part["group"], part["position"], row, 13 if named else 6)
         if named:
             name_rows(axes, row, [shortened(label, 20) for label in part["label"]], 6.5)
             across = axes.get_yaxis_transform()
@@ -122,22 +108,22 @@ def ranking(result: "SpectrumResult", basis: str | None = None) -> Figure:
             axes.set(ylabel="Rank from the left", ylim=(1.02 * rows, -0.02 * rows))
         axes.grid(axis="x")
         axes.set_xlabel(f"Position by {basis_name(basis)}")
-    groups.legend(figure)
+    legend_above(figure, key.legend(members["group"]))
     return figure
 
 
 @styled
 def spectrum_map(result: "SpectrumResult", basis: str | None = None) -> Figure:
     """The first two axes, with the members furthest out named."""
-    members, groups = result.positions(basis or result.bases[0]), _Groups(result)
+    members, key = result.positions(basis or result.bases[0]), _key(result)
     if "position_2" not in members:
         raise ModelError("A map needs two axes. Fit with dimensions=2.")
-    figure, axes = one_panel(4.6, 5.2)
+    figure, axes = one_panel(4.6)
     x, y = members["position"], members["position_2"]
-    groups.scatter(axes, members["group"], x, y)
+    _scatter(axes, key, members["group"], x, y)
     axes.set(xlabel="First axis", ylabel="Second axis")
     axes.set_aspect("equal", "datalim")
-    groups.legend(figure)
+    legend_above(figure, key.legend(members["group"]))
     outermost = np.hypot(x / x.std(), y / y.std()).nlargest(2 * _MOST_LABELS).index
     names = _short_names(members["label"])
     label_points(axes, [(x[row], y[row], names[row]) for row in outermost])
@@ -148,22 +134,21 @@ def spectrum_map(result: "SpectrumResult", basis: str | None = None) -> Figure:
 def spectrum_over_time(result: "SpectrumResult", basis: str | None = None) -> Figure:
     """Each group's median position by period, inside the middle half of its members."""
     basis = basis or result.bases[0]
-    members, groups = result.positions(basis, by_period=True), _Groups(result)
+    members, key = result.positions(basis, by_period=True), _key(result)
     periods = result.periods(basis)
     figure, axes = one_panel(3.4)
     times = pd.Series(time_axis(axes, periods))
+    if key.leading:
+        members = members[members["group"].isin(key.leading)]
     for group, own in members.groupby("group"):
-        if group in NOT_GROUPS and groups.names:
-            continue
         quartiles = own.groupby("time")["position"].quantile(np.array([0.25, 0.5, 0.75])).unstack()
         lower, median, upper = quartiles.reindex(times.index).to_numpy().T
-        colour = groups.colours[group]
+        colour = key.colour(group)
         axes.fill_between(times, lower, upper, color=colour, alpha=0.15, lw=0)
-        axes.plot(times, median, color=colour, marker=groups.markers[group])
-        groups.drawn.add(group)
+        axes.plot(times, median, color=colour, marker=key.marker(group))
     axes.set_ylabel(f"Position by {basis_name(basis)}")
     axes.grid(axis="y")
-    groups.legend(figure)
+    legend_above(figure, key.legend(members["group"]))
     return figure
 
 
@@ -173,14 +158,14 @@ def rank_agreement(result: "SpectrumResult") -> Figure:
     pairs = list(result.table("differences").groupby(["first", "second"], sort=False))
     taus = result.table("agreement").groupby(["first", "second"])["tau"].first()
     figure, grid = panels(len(pairs), 2, 3.6 if len(pairs) == 1 else 3.1)
-    groups = _Groups(result)
+    key = _key(result)
     for axes, (pair, members) in zip(grid, pairs, strict=True):
-        groups.scatter(axes, members["group"], members["rank_first"], members["rank_second"], 14)
+        _scatter(axes, key, members["group"], members["rank_first"], members["rank_second"], 14)
         axes.axline((1, 1), slope=1, color=MUTED, lw=0.7)
         first, second = (shortened(basis_name(name)) for name in pair)
         axes.set(xlabel=f"Rank by {first}", ylabel=f"Rank by {second}")
         axes.set_title(f"τ = {taus[pair]:z.2f}")
-    groups.legend(figure)
+    legend_above(figure, key.legend(result.table("differences")["group"]))
     for axes, (_, members) in zip(grid, pairs, strict=True):
         named = members.assign(label=_short_names(members["label"]))
         most = named[named["difference"] != 0].head(_MOST_LABELS)

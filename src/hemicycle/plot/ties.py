@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from hemicycle.engine.families import Family
 from hemicycle.plot.colours import FAINT
-from hemicycle.plot.extent import MOST_MATRIX_ROWS, spread_out
+from hemicycle.plot.extent import spread_out
 from hemicycle.plot.key import Key
 from hemicycle.plot.labels import legend_above, titled
 from hemicycle.plot.maps import chosen_periods, square_panels
@@ -19,6 +19,7 @@ from hemicycle.plot.style import styled
 if TYPE_CHECKING:
     from hemicycle.models.latent.result import LatentResult
 
+MOST_ROWS = 200  # about a row a pixel
 _MOST_PANELS, _MOST_DRAWS = 4, 40
 
 
@@ -27,7 +28,7 @@ def tie_probabilities(result: "LatentResult", periods: Sequence[object] | None =
     """Each pair's chance of a tie (or its expected value) by the intercept and distance alone.
 
     Last period's tie, covariates and sociality are left out. Rows and columns are the nodes that
-    are present, at most 300, by group and then by position. By default up to four periods.
+    are present, at most 200, by group and then by position. By default up to four periods.
     """
     network, table, key = result.network, result.positions(), Key(result.network)
     shown = chosen_periods(network, periods, _MOST_PANELS)
@@ -35,7 +36,7 @@ def tie_probabilities(result: "LatentResult", periods: Sequence[object] | None =
     matrices, drawn = [], set()
     for axes, label in zip(grid, shown, strict=True):
         rows = table[table["time"] == label].sort_values(["group", "x1"])
-        rows = rows.iloc[spread_out(np.arange(len(rows)), MOST_MATRIX_ROWS)]
+        rows = rows.iloc[spread_out(np.arange(len(rows)), MOST_ROWS)]
         matrices.append(_expected(result, label, rows["node"]))
         places = np.arange(len(rows))
         colours, strip = list(map(key.colour, rows["group"])), -0.5 - 0.03 * len(rows)
@@ -64,10 +65,11 @@ def _expected(result: Any, label: str, nodes: pd.Series) -> np.ndarray:
     points = draws[:, :, period][:, :, index].reshape(-1, len(index), draws.shape[-1])
     means = result.by_period() if hasattr(result, "by_period") else result.summary()
     means = means[means["time"] == label] if "time" in means else means
-    alpha, family = means.set_index("parameter")["mean"]["alpha"], Family[result.model.family]
+    alpha = float(means.set_index("parameter")["mean"]["alpha"])
+    family = Family[result.model.family]
     expected = np.mean(
         [
-            family.mean(alpha - np.linalg.norm(draw[:, None] - draw, axis=2))
+            family.mean(alpha - np.sqrt(sum((x[:, None] - x) ** 2 for x in draw.T)))
             for draw in spread_out(points, _MOST_DRAWS)
         ],
         axis=0,

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from hemicycle.data.wording import counted
-from hemicycle.plot.key_figures import centrality, coverage, figure_networks, top_figures
+from hemicycle.plot.key_figures import centrality, coverage, top_figures
+from hemicycle.plot.rings import figure_networks
 from hemicycle.reporting import hmtm, sampled
 from hemicycle.reporting.content import Block, Chart, Check, Content, Section, Table
 from hemicycle.reporting.data import data_check

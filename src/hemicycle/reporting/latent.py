@@ -7,6 +7,7 @@ import pandas as pd
 from hemicycle.data.wording import counted
 from hemicycle.inference.sentences import in_series
 from hemicycle.plot import latent as figures
+from hemicycle.plot import ties
 from hemicycle.plot.extent import MOST_LINES
 from hemicycle.plot.key import Key
 from hemicycle.plot.network import densities
@@ -96,6 +97,10 @@ def distance_section(result: "LatentResult") -> Section:
     """Observed densities beside latent distances."""
     observed = "The share of pairs that are tied, as observed. No model enters this figure."
     latent = "Mean latent distance between two actors, with 95% intervals."
+    implied = (
+        "The ties that the intercept and the distances alone imply. Rows and columns are nodes, by "
+        f"group and then by position; at most {ties.MOST_ROWS} are drawn."
+    )
     if len(leading := Key(result.network).leading) < len(result.network.groups):
         latent += f" Of the groups, the {len(leading)} largest are drawn."
     return Section(
@@ -103,6 +108,7 @@ def distance_section(result: "LatentResult") -> Section:
         [
             Chart("densities", densities(result), observed),
             Chart("distances", figures.distances(result), latent),
+            Chart("tie_probabilities", ties.tie_probabilities(result), implied),
         ],
     )
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # The figures in brackets are set smaller, so that a finding reads as plain sentences.
 _EVIDENCE = re.compile(r"(\([^()]*(?:probability|interval)[^()]*\))")
+_OPTION = re.compile(r"(?<!\S)(--[a-z]+(?:-[a-z]+)*)")
 
 
 def report(result: Result, path: str | PathLike[str], overwrite: bool = False) -> None:
@@ -41,6 +42,7 @@ def render(content: Content, finding: Sequence[str], run: Mapping[str, Any]) -> 
         content=content,
         finding=finding,
         split_evidence=_EVIDENCE.split,
+        split_options=_OPTION.split,
         command=run.get("command"),
         record=json.dumps(run, indent=2, ensure_ascii=False),
         has_map=has_map,

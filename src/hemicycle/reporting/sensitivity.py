@@ -80,12 +80,13 @@ def scan_page(table: pd.DataFrame, network: Network) -> Digest:
     overview = table[["dic", "dic_error", "dic_gap", "dic_gap_error", "converged"]]
     overview = pd.concat([names.rename("model"), overview], axis=1)
     head, converged = overview.head(_MOST_SHOWN), overview.set_index("model")["converged"]
+    shown = f"The {len(head)} lowest of {len(table)} fits" if len(head) < len(table) else "Each fit"
     label = "Gap in DIC (lower is better)"
     blocks: list[Block] = [
         Chart(
             "scan",
             gaps(head["model"], head["dic_gap"], head["dic_gap_error"], head["converged"], label),
-            f"The {len(head)} lowest of {len(table)} fits, with two Monte Carlo errors on either "
+            f"{shown}, with two Monte Carlo errors on either "
             "side. A hollow mark is a fit that has not converged.",
         ),
         Table(overview, "Every fit. Errors are Monte Carlo errors.", len(table) > _MOST_SHOWN),

@@ -36,7 +36,7 @@ def digest_of(
             f"{'has' if len(failed) == 1 else 'have'} not converged: {listed(failed, 4)}."
         )
     withheld = len(failed) > 0 and not failures_left_out
-    remedy = "Until they do, there is no verdict. Sample for longer, with --max-draws or --draws."
+    remedy = "There is therefore no verdict. Sample for longer, with --max-draws or --draws."
     finding = [state, remedy] if withheld else verdict()
     content = Content(
         title=title,

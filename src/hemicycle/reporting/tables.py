@@ -48,6 +48,7 @@ _LATEX = {
     "|": r"\textbar{}",
     "−": "$-$",
     "–": "--",
+    "\N{REPLACEMENT CHARACTER}": "?",  # damaged text, which would stop LaTeX
 }
 
 
