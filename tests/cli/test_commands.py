@@ -168,5 +168,6 @@ def test_the_demo_converges_says_it_is_simulated_and_finds_the_repulsion(run):
     for page in pages:
         assert "legislature is simulated" in (folder / page).read_text(encoding="utf-8")
     assert (pd.read_csv(folder / "spectrum/truth.csv")["correlation"] > 0.9).all()
-    news = pd.read_csv(folder / "key-figures/truth.csv")
-    assert news["found"].tolist() == news["truth"].tolist()
+    for analysis in ("regimes", "key-figures"):
+        planted = pd.read_csv(folder / analysis / "truth.csv")
+        assert planted["found"].tolist() == planted["truth"].tolist()

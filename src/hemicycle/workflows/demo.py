@@ -16,7 +16,7 @@ from hemicycle.models.latent_path.model import LatentPath
 from hemicycle.models.spectrum.model import Spectrum
 from hemicycle.progress import Progress, Step
 from hemicycle.reporting import clsna
-from hemicycle.reporting.content import Check, Content, Link, Section, Table, content_of
+from hemicycle.reporting.content import Chart, Check, Content, Link, Section, Table, content_of
 from hemicycle.reporting.data import network_line
 from hemicycle.workflows import truth
 from hemicycle.workflows.folder import atomic_folder
@@ -30,18 +30,17 @@ NOTICE = (
 )
 INDEX = "index.html"
 _TOP = "polarization"  # its files stand beside the index, and the others' in a folder each
-_MOST_REGIME_DRAWS = 12_000  # they are cheap, and the faint first regime mixes slowly
 _QUESTIONS = {
     "polarization": "Are the parties drawn to their own side, or pushed from the other?",
     "paths": "Where is each member heading, and are the parties growing coherent?",
-    "regimes": "Did the structure of the ties break?",
+    "regimes": "When did the pattern of cosponsorship break?",
     "key-figures": "Who are the key figures in the news, and when did that change?",
     "spectrum": "Where does everyone stand, by votes and by followers?",
 }
 _METHOD = (
     "Ties were drawn from the coevolving latent space network with attractors. Votes and followers "
-    "were drawn from the members' last positions, and the articles were put together from stock "
-    "sentences. Each report has its own methods and references."
+    "were drawn from the members' last positions, cosponsorships from a block model, and the "
+    "articles from stock sentences. Each report has its own methods and references."
 )
 
 
@@ -67,7 +66,6 @@ def run_demo(
     """Simulate, analyse and write everything. `sampling` is passed on to the sampled models."""
     legislature = simulated_legislature(seed)
     network, chamber = legislature.ties.network, legislature.chamber
-    patient = {"max_draws": _MOST_REGIME_DRAWS, **sampling}
     unsampled: dict[str, Any] = {"executor": sampling.get("executor")}
 
     def visit(name: str, fit: Callable[..., Result], beside: Callable[..., truth.Beside]) -> Stop:
@@ -81,7 +79,9 @@ def run_demo(
             truth.forces,
         ),
         visit("paths", partial(LatentPath().fit, network, **sampling), truth.paths),
-        visit("regimes", partial(HMTM().fit, network, **patient), truth.regimes),
+        visit(
+            "regimes", partial(HMTM().fit, legislature.cosponsorships, **sampling), truth.regimes
+        ),
         visit(
             "key-figures",
             partial(key_figures, legislature.articles, **unsampled),
@@ -93,16 +93,20 @@ def run_demo(
             truth.spectrum,
         ),
     ]
+    contents: list[Content] = []
+
+    def describe(result: Result, beside: truth.Beside) -> Content:
+        contents.append(_content(result, beside, legislature))
+        return contents[-1]
+
     with atomic_folder(folder.path, stops[0].result.run, overwrite=folder.overwrite) as top:
         for stop in stops:
             own = atomic_folder(top / stop.name, stop.result.run, overwrite=False)
             with nullcontext(top) if stop.name == _TOP else own as draft:
-                describe = partial(_content, beside=stop.beside, legislature=legislature)
-                write_result(
-                    stop.result, draft, describe, folder.figures, _named(stop.name, progress)
-                )
+                page = partial(describe, beside=stop.beside)
+                write_result(stop.result, draft, page, folder.figures, _named(stop.name, progress))
         record = {"version": __version__, "seed": seed, "command": command}
-        write_page(_index(stops, legislature), _findings(stops), record, top / INDEX)
+        write_page(_index(stops, contents, legislature), _findings(stops), record, top / INDEX)
     folder.checkpoint.unlink(missing_ok=True)
     return stops
 
@@ -124,23 +128,24 @@ def _content(result: Result, beside: truth.Beside, legislature: Legislature) -> 
     return replace(
         content,
         title=f"Demo: {content.title[:1].lower()}{content.title[1:]}",
-        notice=" ".join(filter(None, [NOTICE, beside.caveat, content.notice])),
+        notice=" ".join(filter(None, [NOTICE, content.notice])),
         sections=[comparison, *content.sections],
         tables={**content.tables, "truth": beside.table},
     )
 
 
 def _findings(stops: list[Stop]) -> list[str]:
-    return [f"{s.title}. {s.result.finding()[0]} {s.beside.caveat}".strip() for s in stops]
+    return [f"{s.title}. {s.result.finding()[0]}" for s in stops]
 
 
-def _index(stops: list[Stop], legislature: Legislature) -> Content:
+def _index(stops: list[Stop], contents: list[Content], legislature: Legislature) -> Content:
     sections, checks = [], []
-    for stop in stops:
-        title, (text, table, caption, _) = stop.title, stop.beside
+    for stop, content in zip(stops, contents, strict=True):
+        chart = next(block for block in content.blocks() if isinstance(block, Chart))
+        title, (text, table, caption) = stop.title, stop.beside
         page = REPORT if stop.name == _TOP else f"{stop.name}/{REPORT}"
         link = Link(page, f"Open the report, as “hemicycle {stop.name}” writes it")
-        sections.append(Section(title, [stop.question, text, Table(table, caption), link]))
+        sections.append(Section(title, [stop.question, text, chart, Table(table, caption), link]))
         if isinstance(stop.result, SampledResult):
             checks.append(Check(title, stop.result.convergence(), stop.result.converged))
     return Content(

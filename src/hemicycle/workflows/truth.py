@@ -23,7 +23,6 @@ class Beside(NamedTuple):
     text: str
     table: pd.DataFrame
     caption: str
-    caveat: str = ""  # what must not be missed by a reader of the finding alone
 
 
 def forces(result: CLSNAResult, legislature: Legislature) -> Beside:
@@ -58,19 +57,28 @@ def _with_truth(table: pd.DataFrame, truth: pd.Series | np.ndarray) -> pd.DataFr
 
 
 def regimes(result: HMTMResult, legislature: Legislature) -> Beside:
-    breaks, truth = result.breaks(), legislature.ties.positions
-    party = party_of(result.network)[0]
-    gaps = truth[:, party == 0].mean(axis=1) - truth[:, party == 1].mean(axis=1)
-    distance = np.linalg.norm(gaps, axis=1)
-    table = breaks.assign(true_distance=distance[1:])
+    blocks, faction = result.blocks(), legislature.faction
+    last = blocks[blocks["regime"] == blocks["regime"].max()].set_index("node")["block"]
+    theirs = set(last.index[last == last[list(faction)].mode()[0]])
     text = (
-        "No break was planted in the ties: the same forces act throughout, and take the distance "
-        f"between the parties' centres from {distance[0]:.1f} to {distance[-1]:.1f}. The model "
-        f"selects {counted(int(breaks['selected'].sum()), 'break')}. It has only steps to describe "
-        "a change with, so a break here would mark a stage in that drift, and not an event."
+        f"Members cosponsor bills mostly within their party, until {len(faction)} of them break "
+        f"with party {result.network.groups[0]} in {legislature.split}. The model saw only the "
+        f"monthly ties, and ends with {len(theirs.intersection(faction))} of those members "
+        f"in a block of {len(theirs)}."
     )
-    caption = "The probability of a break, beside the true distance between the parties."
-    return Beside(text, table, caption, "In truth no break was planted: the parties drift apart.")
+    rows = [
+        ("first month of the new regime", legislature.split, _selected(result.breaks())),
+        ("members in the breakaway block", str(len(faction)), str(len(theirs))),
+    ]
+    return Beside(text, _planted(rows), "What was planted in the ties, and what was found.")
+
+
+def _selected(breaks: pd.DataFrame) -> str:
+    return ", ".join(breaks.loc[breaks["selected"], "time"]) or "none"
+
+
+def _planted(rows: list[tuple[str, str, str]]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=["quantity", "truth", "found"])
 
 
 def spectrum(result: SpectrumResult, legislature: Legislature) -> Beside:
@@ -88,11 +96,10 @@ def spectrum(result: SpectrumResult, legislature: Legislature) -> Beside:
 
 def key_figures(result: KeyFiguresResult, legislature: Legislature) -> Beside:
     found, planted = set(result.summary()["name"]), set(legislature.in_the_news)
-    week, breaks = period_around(legislature.news_change, "week").label, result.breaks()
-    selected = ", ".join(breaks.loc[breaks["selected"], "time"]) or "none"
+    week = period_around(legislature.news_change, "week").label
     rows = [
         ("people in the news", str(len(planted)), str(len(found))),
-        ("first week of the new circles", week, selected),
+        ("first week of the new circles", week, _selected(result.breaks())),
     ]
     text = (
         f"The articles name {len(planted)} members, who appear with their own party at first, and "
@@ -100,5 +107,4 @@ def key_figures(result: KeyFiguresResult, legislature: Legislature) -> Beside:
         f"{len(found & planted)} of them were found as key figures, with "
         f"{counted(len(found - planted), 'false name')}."
     )
-    table = pd.DataFrame(rows, columns=["quantity", "truth", "found"])
-    return Beside(text, table, "What was planted in the news, and what was found.")
+    return Beside(text, _planted(rows), "What was planted in the news, and what was found.")
