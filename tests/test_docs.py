@@ -36,6 +36,26 @@ def write_sample_files():
     hc.simulate_articles(names, seed=1).to_csv("news.csv", index=False)
 
 
+def write_spreadsheets():
+    """The same records as a user would keep them, and a roster and votes."""
+    members = pd.read_csv("members.csv").set_axis(["Name", "Party"], axis=1)
+    rng, side = np.random.default_rng(0), np.where(members["Party"] == "A", -1, 1)
+    votes = members.merge(pd.DataFrame({"Bill": range(30)}), how="cross")
+    is_yea = np.outer(side, rng.normal(size=30)).ravel() + rng.normal(0, 0.5, len(votes)) > 0
+    roster = members.rename(columns={"Name": "MP"})
+    sheets = {
+        "bills": pd.read_csv("ties.csv")
+        .iloc[:, :3]
+        .set_axis(["Year", "Sponsor", "Cosponsor"], axis=1),
+        "members": members,
+        "roster": roster.assign(From=pd.Timestamp("2019-01-01"), To=pd.Timestamp("2020-12-31")),
+        "news": pd.read_csv("news.csv").rename(columns={"date": "Published", "text": "Article"}),
+        "votes": votes.assign(Vote=np.where(is_yea, "Yes", "No")),
+    }
+    for name, table in sheets.items():
+        table.to_excel(f"{name}.xlsx", index=False)
+
+
 @pytest.fixture
 def short_chains(monkeypatch):
     check = Plan.__post_init__
@@ -56,6 +76,8 @@ def test_page_runs(page, tmp_path, monkeypatch, request):
     blocks, names = BLOCK.findall(page.read_text("utf-8")), {}
     monkeypatch.chdir(tmp_path)
     write_sample_files()
+    if any(".xlsx" in code for _, code in blocks):
+        write_spreadsheets()
     Path("docs").symlink_to(ROOT / "docs")
     if any(REAL.search(code) for _, code in blocks):
         for file in request.getfixturevalue("real_data").resolve().glob("*/*"):

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -100,3 +101,9 @@ def test_one_option_names_the_models_terms_and_the_columns_to_read(source, read)
     terms, preparation = split_covariates([source], given)
     assert terms == ["same:state", "same:group", "trade"]
     assert preparation.covariates == read
+
+
+def test_a_file_given_in_the_wrong_way_is_told_the_right_one(run):
+    Path("roster.csv").write_text("MP,Party,Joined,Left\nAda,A,2019-01-01,2020-01-01\n")
+    assert "--from memberships" in run("paths roster.csv").err
+    assert "--votes FILE" in run("spectrum roster.csv").err

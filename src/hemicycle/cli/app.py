@@ -1,14 +1,15 @@
 """The `hemicycle` program. A command's file is imported only when that command is named."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from cyclopts import App, CycloptsError, Parameter, UnknownCommandError
+from cyclopts import App, CycloptsError, Parameter
 
 from hemicycle import __version__
-from hemicycle.cli import invocation, terminal
-from hemicycle.data.wording import with_near_matches
+from hemicycle.cli import complaints, invocation, terminal
 from hemicycle.errors import HemicycleError
 
 _COMMANDS = {
@@ -55,24 +56,32 @@ def _app(words: list[str]) -> App:
     return app
 
 
+def _tune_process(words: list[str]) -> None:
+    """Savings that only a program with the process to itself may make."""
+    # Imports and figures make millions of lasting objects, which the collector need not revisit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    if not any(word.startswith("--scheduler") for word in words):
+        # Wherever Dask is installed xarray imports it, which takes a second.
+        sys.modules.setdefault("dask", None)  # type: ignore[arg-type]
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
     words = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        _tune_process(words)
     invocation.WORDS.set(words)
     try:
         with ExitStack() as resources:
             invocation.RESOURCES.set(resources)
             _app(words)(words, exit_on_error=False, print_error=False)
-    except UnknownCommandError as error:
-        known = _SIMULATORS if words[0] == "simulate" else [*_COMMANDS, "simulate"]
-        missed = with_near_matches((error.unused_tokens or words)[:1], known)
-        terminal.complain(f"There is no command {missed}. Choose from {', '.join(known)}.")
-        return 2
     except CycloptsError as error:
-        terminal.complain(f"{error} See --help.")
+        known = [*_SIMULATORS] if words[:1] == ["simulate"] else [*_COMMANDS, "simulate"]
+        terminal.complain(complaints.misuse(error, words, known))
         return 2
     except (HemicycleError, OSError) as error:
-        terminal.complain(str(error))
+        terminal.complain(complaints.with_hint(str(error), words))
         return 1
     except MemoryError:
         terminal.complain("Out of memory. Keep fewer nodes or periods, or ask for fewer draws.")

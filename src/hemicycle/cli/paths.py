@@ -45,6 +45,7 @@ def paths(
     """Where is each actor heading, and are parties growing coherent?
 
     Fits the latent path model. Dated memberships also get tables and figures of party switching.
+    Give them with the columns node, group, start and end, or ties with time, source and target.
 
     ```
     hemicycle paths spells.csv --from memberships --period year --event 2015-10-25=Election

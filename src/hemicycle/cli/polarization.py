@@ -48,11 +48,13 @@ def polarization(
 ) -> None:
     """Are groups drawn to their own side, or pushed from the other?
 
-    Fits the coevolving latent space network with attractors (CLSNA).
+    Fits the coevolving latent space network with attractors (CLSNA). Give ties with the columns
+    time, source and target, and as --nodes a table of node and group.
 
     ```
     hemicycle polarization congress-hashtags --seed 1 --out congress
     hemicycle polarization ties.csv --nodes members.csv --breaks auto
+    hemicycle polarization bills.xlsx --nodes mps.xlsx --columns source=By,target=With,node=Name
     hemicycle polarization counts.csv --nodes members.csv --thresholds mean,0,10
     ```
 
