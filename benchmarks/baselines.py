@@ -70,29 +70,13 @@ def _polarization(case):
 
 
 def _paths(case):
+    from paths import numpyro_model
     from peers import use_one_core
 
     use_one_core()
-    import jax.numpy as jnp
-    import numpyro
-    from numpyro import distributions as d
-    from polarization import half_t, jax_likelihood, time_jax
-
     network, names = hc.load("network.nc"), ("alpha", "tau", "path_sd")
-    seconds = time_jax(network)
-    likelihood = jax_likelihood(network, min(seconds, key=seconds.get))
-    basis = hc.LatentPath().basis(network).at(network.times)[:, 0].astype("f")
-
-    def model():
-        alpha = numpyro.sample("alpha", d.Normal(0, 10))
-        scales = jnp.array([half_t("tau", 5), half_t("path_sd", 2.5)])[:, None, None]
-        paths = numpyro.sample("paths", d.Normal(0, scales).expand([2, len(network.nodes), 2]))
-        numpyro.factor("ties", likelihood(jnp.tensordot(basis, paths, 1), alpha, 0.0))
-
-    def start_of(_, positions):
-        return {"paths": np.tensordot(np.linalg.pinv(basis), positions, 1)}
-
-    return _against_nuts(case, hc.LatentPath(), network, model, names, start_of)
+    model, paths_of = numpyro_model(network)
+    return _against_nuts(case, hc.LatentPath(), network, model, names, lambda _, z: paths_of(z))
 
 
 def _rscript(script):

@@ -25,14 +25,13 @@ def each(function, tasks):
     return run_many(function, list(tasks), "", None, silent)
 
 
-def speed():
+def numpyro_model(network):
+    """The model, and the map from positions to its paths."""
     import jax.numpy as jnp
     import numpyro
     from numpyro import distributions as d
     from polarization import half_t, jax_likelihood, time_jax
 
-    use_one_core()
-    network = hc.simulate_paths(nodes=100, periods=10, seed=7).network
     seconds = time_jax(network)
     likelihood = jax_likelihood(network, min(seconds, key=seconds.get))
     basis = hc.LatentPath().basis(network).at(network.times)[:, 0].astype("f")
@@ -43,10 +42,16 @@ def speed():
         paths = numpyro.sample("paths", d.Normal(0, scales).expand([2, len(network.nodes), 2]))
         numpyro.factor("ties", likelihood(jnp.tensordot(basis, paths, 1), alpha, 0.0))
 
+    return model, lambda positions: {"paths": np.tensordot(np.linalg.pinv(basis), positions, 1)}
+
+
+def speed():
+    use_one_core()
+    network = hc.simulate_paths(nodes=100, periods=10, seed=7).network
+    model, paths_of = numpyro_model(network)
     ours, positions = time_hemicycle(hc.LatentPath(), network, 500, 1000, seed=1)
     ours = ours._replace(draws={name: ours.draws[name] for name in ("alpha", "tau", "path_sd")})
-    start = {name: values[-1] for name, values in ours.draws.items()}
-    start["paths"] = np.tensordot(np.linalg.pinv(basis), positions, 1)
+    start = {name: values[-1] for name, values in ours.draws.items()} | paths_of(positions)
     theirs = time_numpyro(model, start, list(ours.draws), 500, 1000, seed=1)
     print_ratio("paths 100 x 10", "NumPyro", [ours], [theirs], with_warmup=True)
 
@@ -132,9 +137,9 @@ def switching():
         "20% a term": [0.2] * 6,
         "falling from 50% to none": [0, 0.5, 0.3, 0.1, 0, 0],
     }.items():
-        rows = pd.DataFrame(each(partial(switching_at_random, rates), range(20)))
+        rows = pd.DataFrame(each(partial(switching_at_random, rates), range(100, 140)))
         verdicts = {"grew": sum(rows["lower"] > 0), "fell": sum(rows["upper"] < 0)}
-        print(f"switching {name}, of 20 legislatures: {verdicts}", flush=True)
+        print(f"switching {name}, of 40 legislatures: {verdicts}", flush=True)
 
 
 if __name__ == "__main__":

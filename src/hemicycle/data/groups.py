@@ -17,6 +17,13 @@ UNAFFILIATED_LABEL = "(unaffiliated)"
 NOT_GROUPS = (UNKNOWN_LABEL, UNAFFILIATED_LABEL)
 
 
+def merge_notes(merges: Mapping[str, str]) -> list[str]:
+    return [
+        f"Merged group {old!r} into {new!r}." if new else f"Read group {old!r} as unknown."
+        for old, new in merges.items()
+    ]
+
+
 def group_names(groups: Sequence[str]) -> np.ndarray:
     """Names that a membership array can index, its two negative states included."""
     return np.array([*groups, UNAFFILIATED_LABEL, UNKNOWN_LABEL], dtype=object)

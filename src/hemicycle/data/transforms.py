@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from hemicycle.data.bipartite import with_items
-from hemicycle.data.groups import NOT_GROUPS, encode_groups, follow_chains, group_names
+from hemicycle.data.groups import NOT_GROUPS, encode_groups, follow_chains, group_names, merge_notes
 from hemicycle.data.limits import check_pairs
 from hemicycle.data.pairs import (
     Entries,
@@ -145,7 +145,7 @@ def merge_groups(network: "Network", merges: Mapping[str, str]) -> "Network":
         fields["spells"] = join_spells(spells.assign(group=spells["group"].replace(merges)))
     if network.is_item is not None and ties_are_memberships(network):
         fields |= _merged_parties(network, merges, membership)
-    notes = [f"Merged group {old!r} into {new!r}." for old, new in merges.items()]
+    notes = merge_notes(merges)
     return network.after("merge_groups", {"merges": merges, "notes": notes}, **fields)
 
 

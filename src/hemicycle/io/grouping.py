@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import combinations
 
-from hemicycle.data.groups import NOT_GROUPS, UNAFFILIATED_LABEL, follow_chains
+from hemicycle.data.groups import NOT_GROUPS, UNAFFILIATED_LABEL, follow_chains, merge_notes
 from hemicycle.data.wording import folded, listed, natural_sorted, tidy, with_near_matches
 from hemicycle.errors import InputError
 from hemicycle.io.column import MISSING_MARKS, Column
@@ -52,7 +52,7 @@ class Grouping:
                     f"{option} names no group here: {with_near_matches(misses, self._seen)}. The "
                     f"groups are {listed(natural_sorted(self._seen), 12)}."
                 )
-        self._reading.notes += [f"Merged group {a!r} into {b!r}." for a, b in self.merges.items()]
+        self._reading.notes += merge_notes(self.merges)
 
 
 def _doubts(labels: Sequence[str]) -> list[str]:
