@@ -1,6 +1,6 @@
 """Large sparse networks, and many cores. Needs Linux, and an idle machine.
 
-    python benchmarks/large.py recovery gradient agreement cores
+    python benchmarks/large.py recovery iteration gradient agreement cores
 
 The networks have the paper's polarizing forces over 10 periods, spread out to a mean degree of 20.
 """
@@ -11,16 +11,21 @@ import sys
 import time
 from functools import cache
 
+import numpy as np
+
 import hemicycle as hc
-from hemicycle.engine.chain import advance, begin
+from hemicycle.engine.chain import Chain, advance, begin
+from hemicycle.engine.posterior import measure_curvature
 from hemicycle.models.latent.likelihood import mass_and_slope
 from hemicycle.models.latent.packing import pack_pairs
 from hemicycle.tasks import random_stream
 
+SAME_DEGREE = {1000: 8.35, 10_000: None}  # more of a small map is edge, so it is drawn tighter
+
 
 @cache
-def simulated(nodes, periods=10, seed=11):
-    spread = {"tau": (nodes / 12.5) ** 0.5}
+def simulated(nodes, periods=10, seed=11, spread=None):
+    spread = {"tau": spread or (nodes / 12.5) ** 0.5}
     simulation = hc.simulate_clsna(nodes=nodes, periods=periods, parameters=spread, seed=seed)
     degree = sum(ties.nnz for ties in simulation.network.ties) / nodes / periods
     print(f"{nodes:,} nodes over {periods} periods, mean degree {degree:.1f}", flush=True)
@@ -77,16 +82,29 @@ def agreement():
     print(gaps.to_frame("gap in SDs").assign(error=errors).round(3).to_string(), flush=True)
 
 
-def recovery():
-    """One chain at each size, with the cost of an iteration after warm-up."""
+def iteration():
+    """From the true state, after the last stretch of a warm-up."""
     seconds = []
     for nodes in (1000, 10_000):
-        fit, _ = fitted(nodes, "sparse", chains=1, warmup=150, draws=50)
-        longer = fit.extend(10)
-        seconds.append((longer.run["sampling_cpu_seconds"] - fit.run["sampling_cpu_seconds"]) / 10)
-        steps = longer.tree["sample_stats"]["n_steps"].values[:, -10:].mean()
-        print(f"{seconds[-1]:.3f} CPU s an iteration, of {steps:.0f} steps", flush=True)
-    print(f"ten times the nodes cost {seconds[1] / seconds[0]:.1f} times as much")
+        network, truth, positions = simulated(nodes, spread=SAME_DEGREE[nodes])
+        posterior = hc.CLSNA().bind(network)
+        state, slots = posterior.blank_state(), posterior.slots
+        places = positions[slots.period, slots.node].T * (slots.node >= 0)
+        state[: posterior.position_count] = places.ravel()
+        state[posterior.parameters.first :] = [truth[q.name] for q in posterior.quantities]
+        state[posterior.scale_at] = np.log(state[posterior.scale_at])
+        random_state = random_stream(1).bit_generator.state
+        curvature = measure_curvature(posterior, state)
+        chain = Chain(state, (), curvature, random_state, 45, 31, np.log(0.5 * nodes**-0.24))
+        warm, _ = advance(posterior, chain, 45)
+        chain, draws = advance(posterior, warm, 55)
+        seconds.append((chain.cpu_seconds - warm.cpu_seconds) / 10)
+        print(f"{seconds[-1]:.3f} CPU s an iteration, of {draws.statistics[:, 2].mean():.0f} steps")
+    print(f"ten times the nodes cost {seconds[1] / seconds[0]:.1f} times as much", flush=True)
+
+
+def recovery():
+    fit, _ = fitted(10_000, "auto", chains=1, warmup=150, draws=50)
     began = time.perf_counter()
     fit.tables()
     print(
@@ -116,5 +134,5 @@ def cores():
 
 
 if __name__ == "__main__":
-    for study in sys.argv[1:] or ["recovery", "gradient", "agreement", "cores"]:
+    for study in sys.argv[1:] or ["recovery", "iteration", "gradient", "agreement", "cores"]:
         globals()[study]()

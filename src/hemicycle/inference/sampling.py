@@ -106,7 +106,7 @@ def sample(
     abandoned: list[Chain] = []
     with announcing_compilation(progress), workers(executor) as pool:
         while True:
-            again = may_restart and _LONGER_WARMUP * plan.warmup <= plan.max_draws
+            again = may_restart and _LONGER_WARMUP * plan.warmup <= plan.max_draws / 2
             sampler = Sampler(
                 partial(_begin, posterior, plan, seed, [_costs(chain) for chain in abandoned]),
                 partial(advance, posterior, threads=threads),

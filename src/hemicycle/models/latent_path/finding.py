@@ -31,11 +31,15 @@ def _movement(result: "LatentPathResult", moving: float) -> str:
         )
     if moving < _CLEAR:
         return f"The data do not settle whether anyone moves ({probability(moving)})."
-    moved = result.movement().query("lower > 0").head(_MOST_NAMED)
-    named = [f"{row.label} ({row.distance:.1f})" for row in moved.itertuples()]
-    farthest = (
-        f"Those who moved most are {in_series(named)}." if named else "No single move is certain."
-    )
+    network, moved = result.network, result.movement().query("lower > 0").head(_MOST_NAMED)
+    kinds = dict(zip(network.nodes, network.is_actor, strict=True))
+    named = [
+        f"{'group ' * (row.label in network.groups and not kinds[row.node])}{row.label} "
+        f"({row.distance:.1f})"
+        for row in moved.itertuples()
+    ]
+    lead = "Those who moved most are" if len(named) > 1 else "The one certain move is that of"
+    farthest = f"{lead} {in_series(named)}." if named else "No single move is certain."
     return f"Positions change over time ({probability(moving)}). {farthest}"
 
 
