@@ -79,6 +79,16 @@ def _paths(case):
     return _against_nuts(case, hc.LatentPath(), network, model, names, lambda _, z: paths_of(z))
 
 
+def brief_fit(kernel, network, seed):
+    return hc.CLSNA(kernel=kernel).fit(network, seed=seed, chains=1, warmup=20, draws=10)
+
+
+def _exact_kernel(case):
+    brief_fit("exact", hc.simulate_clsna(nodes=20, periods=3, seed=1).network, 1)
+    network = hc.load("network.nc")
+    return elapsed(lambda: brief_fit("exact", network, case.seed)) / case.seconds
+
+
 def _rscript(script):
     return subprocess.run(["Rscript", "-e", script], capture_output=True, text=True, check=False)
 
@@ -113,5 +123,6 @@ def _trained(case):
 _NUTS = "NumPyro, in ESS a CPU second"
 NUMPYRO_POLARIZATION = Peer(_NUTS, _polarization, needs("numpyro", "benchmark"))
 NUMPYRO_PATHS = Peer(_NUTS, _paths, needs("numpyro", "benchmark"))
+EXACT_KERNEL = Peer("exact kernel", _exact_kernel)
 PSCL = Peer("pscl", _pscl, _without_pscl)
 TRAINED_RECOGNISER = Peer("trained recogniser", _trained, needs("transformers", "ner"))

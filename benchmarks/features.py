@@ -157,6 +157,16 @@ FEATURES = {
         "polarization --breaks auto",
         [SMALL_FIT],
     ),
+    "sparse": Feature(
+        "polarization, sparse, {nodes:,} nodes × {periods} periods, 1 chain of 20 + 10",
+        inputs.spread_out,
+        {"nodes": 30, "periods": 3},
+        [{"nodes": 3000, "periods": 4}],
+        network,
+        lambda case: baselines.brief_fit("sparse", case.given, case.seed),
+        f"polarization network.nc --kernel sparse --chains 1 --warmup 20 --draws 10 {ANALYSIS}",
+        baselines.EXACT_KERNEL,
+    ),
     "paths": latent(
         "paths",
         inputs.moving,

@@ -117,6 +117,13 @@ def article_rows(seed, rows):
     news(seed, rows, people=60, weeks=10)
 
 
+def spread_out(seed, nodes, periods):
+    """A mean degree of about 20, whatever the size."""
+    spread = {"tau": (nodes / 12.5) ** 0.5}
+    network = hc.simulate_clsna(nodes=nodes, periods=periods, parameters=spread, seed=seed).network
+    network.save("network.nc")
+
+
 def polarizing(seed, nodes, periods, **_sampling):
     hc.simulate_clsna(nodes=nodes, periods=periods, seed=seed).network.save("network.nc")
 

@@ -3,9 +3,11 @@
 dynetlsm needs an old NumPy, and so an environment of its own:
 
     python3.8 -m venv old
-    old/bin/pip install "numpy<1.20" "scipy<1.6" "cython<3" "scikit-learn<0.24" wheel
-    old/bin/pip install pandas networkx matplotlib seaborn statsmodels tqdm arviz==0.11.4
+    old/bin/pip install "numpy<1.20" "scipy<1.6" "cython<3" "scikit-learn<0.23" wheel
+    old/bin/pip install pandas networkx matplotlib seaborn statsmodels tqdm arviz==0.10.0
     old/bin/pip install --no-build-isolation dynetlsm
+    # Its package leaves three C files unbuilt. In its folder under site-packages, for each NAME:
+    cc -O3 -shared -fPIC -I PYTHON_HEADERS -I NUMPY_HEADERS NAME_fast.c -o NAME_fast.so
     python benchmarks/random_walk.py old/bin/python
 """
 
