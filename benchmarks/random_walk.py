@@ -25,10 +25,12 @@ from hemicycle.models.latent.assessment import area_under_curve
 from hemicycle.models.latent.holdout import hide_ties, score_hidden
 from hemicycle.tasks import random_stream
 
-# At its defaults: 5,000 iterations of warm-up, and 5,000 kept.
+# At its defaults: 5,000 iterations of warm-up, and 5,000 kept. Its imputer means to start hidden
+# ties at the commonest value but leaves them NaN, which wrecks the fit, so that is done for it.
 PEER = """
 import sys, time, numpy as np
-from dynetlsm import DynamicNetworkLSM
+from dynetlsm import DynamicNetworkLSM, imputer
+imputer.SimpleNetworkImputer.transform = lambda self, ties: np.nan_to_num(ties)
 ties = np.load(sys.argv[1])
 began = time.process_time()
 fit = DynamicNetworkLSM(random_state=1).fit(ties)

@@ -19,6 +19,7 @@ from hemicycle.tasks import core_count, random_stream, workers
 
 WARMUP = 500
 _LONGER_WARMUP = 4
+_CLEARLY_APART = 1.04  # an R-hat that chains which mix well do not reach by chance
 _FIRST_CHECK = 400
 _MOST_STATES = 100  # whole states kept for each chain; globals are kept at every draw
 _MOST_COORDINATES = 5_000_000  # in all those states, where that makes them fewer
@@ -115,7 +116,7 @@ def sample(
                 gives_up=again,
             )
             run = run_chains(sampler, plan, resume, pool, progress, after_round)
-            if not (again and any(map(held_apart, _judged(sampler, run)))):
+            if not (again and _in_modes(_judged(sampler, run))):
                 return run
             plan = replace(plan, warmup=_LONGER_WARMUP * plan.warmup)
             abandoned, resume = run.chains, None
@@ -147,7 +148,7 @@ def run_chains(
             after_round(run)
         columns = [] if plan.draws else _judged(sampler, run)
         short = [column for column in columns if falls_short(mixing(column))]
-        if not short or (sampler.gives_up and any(map(held_apart, short))):
+        if not short or (sampler.gives_up and _in_modes(short)):
             break
     progress(Step("Sampling", run.length, run.length))
     return run
@@ -155,6 +156,10 @@ def run_chains(
 
 def _judged(sampler: Sampler, run: Run) -> list[np.ndarray]:
     return list(run.stacked("observed").transpose(2, 0, 1)[: sampler.judged])
+
+
+def _in_modes(columns: list[np.ndarray]) -> bool:
+    return any(held_apart(column, _CLEARLY_APART) for column in columns)
 
 
 def _costs(chain: Chain) -> tuple[int, float]:
