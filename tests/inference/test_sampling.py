@@ -116,6 +116,7 @@ def test_chains_in_different_modes_start_again_with_a_longer_warmup(network, mon
     fit = model.fit(network, **plan, checkpoint=tmp_path / "checkpoint")
     asked = model.fit(network, **plan, warmup=120)
     assert fit.run["sampling"]["warmup"] == 120
+    assert (fit.run["restarted"], asked.run["restarted"]) == (True, False)
     assert fit.run["gradient_evaluations"] > asked.run["gradient_evaluations"]
     assert_same_draws(fit, asked)
     assert_same_draws(model.fit(network, **plan, checkpoint=tmp_path / "checkpoint"), asked)

@@ -15,6 +15,7 @@ from hemicycle.errors import ModelError
 from hemicycle.models.clsna.jumps import jump_nodes
 from hemicycle.models.latent import prediction, simulation
 from hemicycle.models.latent.holdout import hide_ties, score_hidden
+from hemicycle.reporting.latent import sampling_method
 from hemicycle.tasks import random_stream
 
 WIDE = {"tau": 12.0, "delta": 0.7}  # most pairs are out of reach
@@ -153,6 +154,7 @@ def test_a_large_fit_is_assessed_on_a_sample_and_says_so(monkeypatch, tmp_path):
     full = model.fit(whole, **short)
     auc, waic = full.auc()["auc"].iloc[-1], full.criteria()["value"][1]
     assert not full.notes()
+    assert "left out untied pairs" in sampling_method(full)
     full.save(tmp_path / "fit.nc")
 
     monkeypatch.setattr(prediction, "_MOST_ASSESSED", 200)

@@ -54,7 +54,7 @@ def template(function: Function) -> Function:
     return cast(Function, numba.njit(inline="always", **_SETTINGS)(function))
 
 
-def by_type(choices: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
+def by_type(choices: dict[type, Any]) -> Callable[..., Any]:
     """For compiled code: the choice that suits the first argument. Only that one is compiled."""
 
     def chosen(first: Any, *rest: Any) -> Any:

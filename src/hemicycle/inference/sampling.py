@@ -118,6 +118,7 @@ def sample(
             run = run_chains(sampler, plan, resume, pool, progress, after_round)
             if not (again and _in_modes(_judged(sampler, run))):
                 return run
+            progress(Step("The chains are in different modes, so they start again"))
             plan = replace(plan, warmup=_LONGER_WARMUP * plan.warmup)
             abandoned, resume = run.chains, None
 

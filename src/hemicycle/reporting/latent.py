@@ -166,10 +166,14 @@ def tie_method(result: "LatentResult", *own_terms: str) -> str:
 
 def sampling_method(result: "LatentResult") -> str:
     """How the posterior was sampled."""
-    run = result.run
+    run, remarks = result.run, ""
+    if run.get("restarted"):
+        remarks += "A shorter warm-up had left the chains in different modes. "
+    if margin := run.get("sparse_margin"):
+        remarks += f"The likelihood left out untied pairs with a predictor below −{margin:.1f}. "
     return (
         f"We sampled the posterior with Hamiltonian Monte Carlo in Hemicycle {run['version']}: "
         f"{counted(run['sampling']['chains'], 'chain')}, each with {run['sampling']['warmup']:,} "
         f"warm-up iterations and {counted(run['draws'], 'draw')}, from seed {run['seed']}. "
-        f"Positions were aligned across draws after sampling. {CONVERGENCE_METHOD}"
+        f"{remarks}Positions were aligned across draws after sampling. {CONVERGENCE_METHOD}"
     )

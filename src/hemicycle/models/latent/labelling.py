@@ -36,6 +36,8 @@ def result_tree(posterior: "LatentPosterior", plan: Plan, seed: int, run: Run) -
         "inputs": network.provenance["inputs"],
         "preparation": network.provenance["steps"],
         "draws": run.length,
+        "restarted": run.chains[0].warmup > plan.warmup,
+        "sparse_margin": getattr(posterior.ties.pairs, "margin", None),
         "sampling_cpu_seconds": sum(chain.cpu_seconds for chain in run.chains),
         "gradient_evaluations": sum(chain.gradient_evaluations for chain in run.chains),
     }

@@ -1,6 +1,8 @@
 """From a labelled network to the arrays of the nearby kernel, with nothing nodes x nodes."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 from scipy import sparse
@@ -67,7 +69,7 @@ def _unblank(
     nodes = slots.node[first:stop]
     ties, unobserved = (by[period][nodes][:, nodes] for by in (network.ties, network.unobserved))
     layers = [ties, *(covariate(period, nodes) for covariate in covariates), unobserved]
-    one, other = sum(layer != 0 for layer in layers).sorted_indices().nonzero()
+    one, other = reduce(add, (layer != 0 for layer in layers)).sorted_indices().nonzero()
     keep = one != other if network.directed else one < other
     if network.bipartite:
         keep &= (one < split - first) != (other < split - first)

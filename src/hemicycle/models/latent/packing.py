@@ -143,7 +143,9 @@ def _layers(
             layers[0, :count, :count] = tie_matrix(network, period, nodes)
             for layer, covariate in zip(layers[1:], covariates, strict=True):
                 values = covariate(period, nodes)
-                layer[:count, :count] = values.toarray() if sparse.issparse(values) else values
+                layer[:count, :count] = (
+                    values if isinstance(values, np.ndarray) else values.toarray()
+                )
             hidden = np.isnan(layers).any(axis=0)
             layers[0, hidden], layers[1:, hidden] = np.nan, 0.0
             yield period, layers
