@@ -11,9 +11,9 @@ import hemicycle as hc
 from hemicycle.engine.chain import advance, begin
 from hemicycle.engine.nearby import NearbyDyads
 from hemicycle.engine.posterior import evaluate
-from hemicycle.errors import ModelError
+from hemicycle.errors import LimitError, ModelError
 from hemicycle.models.clsna.jumps import jump_nodes
-from hemicycle.models.latent import prediction, simulation
+from hemicycle.models.latent import packing, prediction, simulation
 from hemicycle.models.latent.holdout import hide_ties, score_hidden
 from hemicycle.reporting.latent import sampling_method
 from hemicycle.tasks import random_stream
@@ -114,6 +114,12 @@ def test_the_kernel_is_chosen_by_size_and_by_what_it_can_do(large):
     assert not isinstance(hc.CLSNA().bind(small).ties.pairs, NearbyDyads)
     with pytest.raises(ModelError, match="neither covariates of nodes"):
         hc.CLSNA(kernel="sparse", covariates=["w"]).bind(small)
+
+
+def test_the_sparse_kernel_has_a_limit_too(large, monkeypatch):
+    monkeypatch.setattr(packing, "MAX_CELLS", 100_000)
+    with pytest.raises(LimitError, match="1,100 nodes in each of 3 periods"):
+        hc.CLSNA().bind(large.network)
 
 
 @pytest.mark.parametrize("kernel", ["exact", "sparse"])

@@ -173,7 +173,7 @@ def test_move_keeps_the_joint_distribution(variant, move):
     [
         ("plain", partial(trajectories, jacobian=False)),
         ("plain", partial(node_jumps, power=0.6)),
-        ("plain", partial(flips, power=-0.3)),
+        ("plain", partial(flips, power=-1.0)),
         ("plain", partial(rigid_moves, stiffness=0.7)),
         ("breaks", partial(break_moves, bias=0.7)),
     ],

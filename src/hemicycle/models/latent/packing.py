@@ -73,16 +73,14 @@ def assign_slots(network: Network, held: np.ndarray) -> Slots:
     return Slots(of, np.concatenate(runs), period, np.cumsum([0, *lengths]))
 
 
-def _check_memory(slots: Slots) -> None:
-    sizes = (slots.of >= 0).sum(axis=1)
-    cells = float((sizes.astype(float) ** 2).sum())
-    if cells > MAX_CELLS:
+def check_memory(sizes: np.ndarray, estimate: float) -> None:
+    """Refuse a fit with so many nodes in each period, if it would need too many bytes."""
+    if estimate > _BYTES_A_CELL * MAX_CELLS:
         raise LimitError(
             f"With up to {sizes.max():,} nodes in each of {len(sizes):,} periods, this fit would "
-            f"need about {_BYTES_A_CELL * cells / 2**30:,.0f} GB of memory, and the limit is "
+            f"need about {estimate / 2**30:,.0f} GB of memory, and the limit is "
             f"{_BYTES_A_CELL * MAX_CELLS / 2**30:.0f} GB. Keep fewer nodes (--min-periods, "
-            "--where) or fewer periods (--between, or a longer --period). Without covariates of "
-            "nodes or the normal family, --kernel sparse has no such limit."
+            "--where) or fewer periods (--between, or a longer --period)."
         )
 
 
@@ -134,7 +132,8 @@ def _layers(
     network: Network, slots: Slots, covariates: Sequence[Covariate]
 ) -> Iterator[tuple[int, np.ndarray]]:
     """Each period's ties and covariates, padded. A missing covariate hides its tie."""
-    _check_memory(slots)
+    sizes = (slots.of >= 0).sum(axis=1)
+    check_memory(sizes, _BYTES_A_CELL * (sizes.astype(float) ** 2).sum())
     for period in range(len(network.periods)):
         nodes = slots.members(period)
         count, size = len(nodes), padded(len(nodes))

@@ -11,13 +11,14 @@ from hemicycle.engine.families import Family
 from hemicycle.engine.nearby import NearbyDyads, ShiftedStars
 from hemicycle.errors import ModelError
 from hemicycle.models.latent.listing import can_be_listed, list_dyads, margin_for
-from hemicycle.models.latent.packing import MAX_CELLS, Slots, pack_pairs, pack_stars
+from hemicycle.models.latent.packing import MAX_CELLS, Slots, check_memory, pack_pairs, pack_stars
 
 if TYPE_CHECKING:
     from hemicycle.models.latent.specification import LatentModel
 
 # In two dimensions the sparse kernel costs as much as this many pairs for each tie.
 _PAIRS_A_TIE = 40
+_BYTES_A_SLOT, _BYTES_A_TIE = 6000, 500
 _LEAST_SPARSE = 1_000_000  # pairs; fewer are cheap enough
 
 
@@ -45,18 +46,9 @@ def pack_ties(model: "LatentModel", network: Network, slots: Slots, family: Fami
     dyads = sum(observed_pair_count(network, t) for t in range(len(network.periods)))
     ways = 1 if network.directed else 2
     tied = sum(layer.nnz for layer in network.ties) // ways
-    if model.kernel == "sparse" and not can_be_listed(terms, family):
-        raise ModelError(
-            "The sparse kernel takes neither covariates of nodes nor the normal family, with "
-            "which every pair matters. Use --kernel exact."
-        )
-    too_large = ((slots.of >= 0).sum(axis=1) ** 2).sum() > MAX_CELLS
-    listed = tied + sum(m.nnz for c in model.covariates for m in network.dyad_covariates.get(c, ()))
-    pays = dyads > max(_PAIRS_A_TIE * 3.0 ** (model.dimensions - 2) * listed, _LEAST_SPARSE)
-    suits = model.kernel == "auto" and (too_large or pays) and can_be_listed(terms, family)
     pairs: Dyads | NearbyDyads
     stars: Dyads | ShiftedStars
-    if model.kernel == "sparse" or suits:
+    if _is_sparse(model, network, slots, family, dyads, tied):
         pairs, stars = list_dyads(network, slots, terms, family, margin_for(tied, model.dimensions))
         cells = pairs.listed.cells, stars.listed.cells
         # Unobserved pairs are listed too, so all the others are observed blanks.
@@ -74,6 +66,26 @@ def pack_ties(model: "LatentModel", network: Network, slots: Slots, family: Fami
         raise ModelError("Every observed tie has the same value, so there is nothing to fit.")
     moments = _standardise(model, cells, observed, counts.sum(), centre=blanks is None)
     return Ties(pairs, stars, values, counts, *moments)
+
+
+def _is_sparse(
+    model: "LatentModel", network: Network, slots: Slots, family: Family, dyads: int, tied: int
+) -> bool:
+    """Whether the sparse kernel is asked for or suits the network. If so, it must have room."""
+    sizes, possible = (slots.of >= 0).sum(axis=1), can_be_listed(model.terms(network), family)
+    listed = tied + sum(m.nnz for c in model.covariates for m in network.dyad_covariates.get(c, ()))
+    if model.kernel == "sparse" and not possible:
+        raise ModelError(
+            "The sparse kernel takes neither covariates of nodes nor the normal family, with "
+            "which every pair matters. Use --kernel exact."
+        )
+    pays = dyads > max(_PAIRS_A_TIE * 3.0 ** (model.dimensions - 2) * listed, _LEAST_SPARSE)
+    # With less than a tie to a node, nothing spreads the map out, and every pair is nearby.
+    suits = possible and 2 * tied >= sizes.sum() and (pays or (sizes**2).sum() > MAX_CELLS)
+    if not (model.kernel == "sparse" or (model.kernel == "auto" and suits)):
+        return False
+    check_memory(sizes, _BYTES_A_SLOT * sizes.sum() + _BYTES_A_TIE * listed)
+    return True
 
 
 def _standardise(
