@@ -114,7 +114,7 @@ def recovery():
 
 def cores():
     everything = os.sched_getaffinity(0)
-    for nodes, chains, length in (60, 4, 500), (200, 4, 150), (200, 1, 300), (1000, 1, 25):
+    for nodes, chains, length in (60, 4, 500), (300, 4, 100), (1000, 1, 70):
         network = (
             simulated(nodes) if nodes > 500 else hc.simulate_clsna(nodes=nodes, seed=11)
         ).network

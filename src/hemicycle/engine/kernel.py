@@ -53,8 +53,10 @@ def _take_periods(dyads: Dyads | NearbyDyads, bench: Bench, scratch: np.ndarray)
     shared, counters, periods = bench.point, bench.counters, len(bench.masses)
     point = Point(shared.positions, shared.effects, shared.coefficients, scratch)
     while peek(counters, _NEXT) < periods:
-        period = count_up(counters, _NEXT, 1)
-        if period < periods:
+        ticket = count_up(counters, _NEXT, 1)
+        if ticket < periods:
+            # Neighbouring periods share cache lines, so they are not handed out together.
+            period = ticket // 2 + ticket % 2 * ((periods + 1) // 2)
             scratch[0], scratch[1] = shared.scratch[0], shared.scratch[1]
             need_mass = counters[_NEED_MASS] > 0
             bench.masses[period] = _add_period(dyads, point, period, bench.slope, need_mass)
