@@ -9,13 +9,15 @@ import os
 import resource
 import sys
 import time
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 import hemicycle as hc
-from hemicycle.engine.chain import Chain, advance, begin
+from hemicycle.engine.chain import Chain, advance
 from hemicycle.engine.posterior import measure_curvature
+from hemicycle.inference.sampling import Plan, sample
 from hemicycle.models.latent.likelihood import mass_and_slope
 from hemicycle.models.latent.packing import pack_pairs
 from hemicycle.tasks import random_stream
@@ -113,24 +115,20 @@ def recovery():
 
 
 def cores():
-    everything = os.sched_getaffinity(0)
-    for nodes, chains, length in (60, 4, 500), (300, 4, 100), (1000, 1, 70):
-        network = (
-            simulated(nodes) if nodes > 500 else hc.simulate_clsna(nodes=nodes, seed=11)
-        ).network
-        posterior, seconds = hc.CLSNA().bind(network), []
-        advance(posterior, begin(posterior, 20, random_stream(0)), 2, threads=2)
-        for count in (1, 2):
-            os.sched_setaffinity(0, sorted(everything)[:count])
+    """Sampling alone. The best of three, taken in turns, since a machine's pace varies."""
+    everything = sorted(os.sched_getaffinity(0))
+    for nodes, chains, length in (60, 4, 300), (200, 4, 80), (1000, 1, 20):
+        simulation = simulated(nodes) if nodes > 500 else hc.simulate_clsna(nodes=nodes, seed=11)
+        posterior, plan = hc.CLSNA().bind(simulation.network), Plan(chains, 20, length)
+        warm, seconds = sample(posterior, replace(plan, draws=10), 1, 0), {1: [], 2: []}
+        for count in (1, 2) * 3:
+            os.sched_setaffinity(0, everything[:count])
             began = time.perf_counter()
-            hc.CLSNA().fit(network, seed=1, chains=chains, warmup=length, draws=length)
-            seconds.append(time.perf_counter() - began)
-        print(
-            f"{nodes} nodes, {chains} chains: {seconds[0]:.1f} s on one core and {seconds[1]:.1f} "
-            f"on two, or {seconds[1] / seconds[0]:.2f} of the time",
-            flush=True,
-        )
-    os.sched_setaffinity(0, everything)
+            sample(posterior, plan, 1, 0, resume=warm)
+            seconds[count].append(time.perf_counter() - began)
+        one, two = map(min, seconds.values())
+        print(f"{nodes} nodes, {chains} chains: two cores take {two / one:.2f} of the time of one")
+        print(f"  {np.round(seconds[1], 1)} s and {np.round(seconds[2], 1)} s", flush=True)
 
 
 if __name__ == "__main__":
