@@ -1,12 +1,10 @@
-import subprocess
-import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
 import pytest
 import xarray as xr
+from support.killing import kill_after_a_save
 
 import hemicycle as hc
 from hemicycle.inference import checkpoints, sampling
@@ -55,12 +53,7 @@ hc.CLSNA(breaks="auto").fit(network, checkpoint={str(path)!r}, **{PLAN})
 """
     rng = np.random.default_rng()
     for _ in range(3):
-        saved = path.exists() and path.stat().st_mtime_ns
-        with subprocess.Popen([sys.executable, "-c", script]) as process:
-            while process.poll() is None and (path.exists() and path.stat().st_mtime_ns) == saved:
-                time.sleep(0.01)
-            time.sleep(rng.uniform(0, 0.4))
-            process.kill()
+        kill_after_a_save(script, path, rng.uniform(0, 0.4))
     stages = []
     resumed = MODEL.fit(network, **PLAN | {"seed": None}, checkpoint=path, progress=stages.append)
     assert ("Warming up", 0, 60) not in stages

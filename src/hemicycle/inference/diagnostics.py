@@ -60,8 +60,7 @@ def falls_short(diagnostics: Mapping[str, float]) -> bool:
 
 def held_apart(draws: np.ndarray, beyond: float = LARGEST_R_HAT) -> bool:
     """Whether chains that each mix well still disagree, and so are in modes and not just short."""
-    pooled = mixing(draws)
-    if not pooled["r_hat"] > beyond:
+    if not r_hat(draws) > beyond:
         return False
     within = sum(mixing(chain[None])["ess_bulk"] for chain in draws)
-    return within > max(4 * pooled["ess_bulk"], LEAST_ESS / 2)
+    return within > max(4 * mixing(draws)["ess_bulk"], LEAST_ESS / 2)

@@ -1,12 +1,9 @@
 """A fit that is killed, interrupted or extended ends as one that was left alone."""
 
-import subprocess
-import sys
-import time
-
 import numpy as np
 import pytest
 import xarray as xr
+from support.killing import kill_after_a_save
 
 import hemicycle as hc
 from hemicycle.inference import checkpoints, sampling
@@ -51,13 +48,7 @@ def stall(step):
 hc.HMTM().fit(network, checkpoint={str(path)!r}, progress=stall, **{PLAN})
 """
     for earliest in 0.0, 0.3:
-        saved = path.exists() and path.stat().st_mtime_ns
-        with subprocess.Popen([sys.executable, "-c", script]) as process:
-            while process.poll() is None and (path.exists() and path.stat().st_mtime_ns) == saved:
-                time.sleep(0.01)
-            time.sleep(earliest + np.random.default_rng().uniform(0, 0.4))
-            assert process.poll() is None
-            process.kill()
+        assert kill_after_a_save(script, path, earliest + np.random.default_rng().uniform(0, 0.4))
     assert_same(hc.HMTM().fit(network, **PLAN | {"seed": None}, checkpoint=path), whole)
 
 

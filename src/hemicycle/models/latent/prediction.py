@@ -1,6 +1,7 @@
 """Posterior draws of every dyad's predictor, from labelled draws and the one kernel."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +86,6 @@ class Predictor:
         """A prediction for each of the draws, or for `most` of them evenly spaced."""
         arrays = {name: spaced(array.values, most) for name, array in latent.items()}
         period, node = self._slots.period, self._slots.node
-        value_of, values = pd.factorize(np.nan_to_num(self._dyads.cells[0]))
         predictors, masses = aligned_zeros(2, self.cell_count)
         scratch = np.empty(scratch_size(len(node)), np.float32)
         for i, positions in enumerate(arrays["position"]):
@@ -97,9 +97,15 @@ class Predictor:
             point = Point._make([*terms, scratch])
             set_pointwise(self._dyads, point, predictors, masses)
             if self.family is not Family.bernoulli:
+                value_of, values = self._distinct_ties
                 terms_by_value = self.family.normaliser(values.astype(float), spread)
                 masses += terms_by_value.astype(np.float32)[value_of]
             yield Prediction(predictors, masses, spread)
+
+    @cached_property
+    def _distinct_ties(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell's index among the distinct values of ties, and those values."""
+        return pd.factorize(np.nan_to_num(self._dyads.cells[0]))
 
 
 def spaced(draws: np.ndarray, most: int | None = None) -> np.ndarray:
