@@ -82,6 +82,7 @@ class SampledResult(Result):
             return (
                 f"They have settled in different modes, whose means of {worst} differ by up to "
                 f"{gap:.1f} posterior SDs. The estimates pool those modes equally. A longer "
-                "--warmup may bring them to the same one; more draws may not help."
+                "--warmup may bring them to the same one, and more --chains make the estimates "
+                "depend less on the seed; more draws may not help."
             )
         return "Sample for longer, with --max-draws or --draws."

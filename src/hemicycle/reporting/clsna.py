@@ -83,7 +83,10 @@ def _contrasts(result: "CLSNAResult") -> Table:
         "Contrasts. Each is above zero if its hypothesis holds; a 95% interval that spans zero "
         "leaves the question open."
     )
-    shown = table[[*stretch, "statement", "probability", "mean", "lower", "upper"]]
+    by_chain = [] if result.converged else ["probability_lowest", "probability_highest"]
+    if by_chain:
+        caption += " The lowest and highest chain show how far the chains differ on a probability."
+    shown = table[[*stretch, "statement", "probability", *by_chain, "mean", "lower", "upper"]]
     shown = shown.rename(columns={"statement": "hypothesis"})
     return Table(shown, caption, _is_folded(shown, result))
 

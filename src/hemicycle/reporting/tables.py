@@ -27,6 +27,8 @@ _HEADINGS = {
     "p_value": "p",
     "posterior_sd": "Posterior SD",
     "probability_grew": "P(grew)",
+    "probability_highest": "Highest chain",
+    "probability_lowest": "Lowest chain",
     "probability_rose": "P(rose)",
     "r_hat": "R-hat",
     "sd": "SD",

@@ -44,6 +44,17 @@ def test_contrasts_follow_from_the_draws(fit):
     assert table["probability"]["-gamma_between"] == np.mean(draws["gamma_between"] < 0)
 
 
+def test_contrasts_show_which_answers_depend_on_the_chain(fit):
+    tree = fit.to_datatree()
+    force = tree["posterior"]["gamma_between"]
+    force[:] = -np.abs(force)
+    force[0] = -force[0]
+    table = type(fit)(tree).contrasts().set_index("contrast")
+    ranges = table[["probability_lowest", "probability_highest"]]
+    assert list(ranges.loc["-gamma_between"]) == [0, 1]
+    assert list(ranges.loc["delta"]) == [1, 1]
+
+
 def test_distances_and_auc_are_taken_draw_by_draw(fit, network):
     z, in_a = fit.latent["position"].values.reshape(-1, 6, 40, 2)[:, 3], network.membership[3] == 0
     means = fit.distances().query("time == '4'").set_index("pair")["mean"]

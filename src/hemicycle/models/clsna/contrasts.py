@@ -77,11 +77,14 @@ def contrasts(stretch: Stretch) -> Iterator[Contrast]:
         yield Contrast("persistence", "delta", *words, stretch[delta])
 
 
-def contrast_table(stretches: Mapping[str, Stretch]) -> pd.DataFrame:
+def contrast_table(stretches: Mapping[str, Stretch], chains: int) -> pd.DataFrame:
+    rows = []
+    for label, stretch in stretches.items():
+        for c in contrasts(stretch):
+            by_chain = (c.draws > 0).reshape(chains, -1).mean(axis=1)
+            words = label, c.question, c.formula, c.statement
+            figures = c.probability, *interval(c.draws).values(), by_chain.min(), by_chain.max()
+            rows.append((*words, *figures))
     columns = ["stretch", "question", "contrast", "statement", "probability"]
-    rows = [
-        (label, c.question, c.formula, c.statement, c.probability, *interval(c.draws).values())
-        for label, stretch in stretches.items()
-        for c in contrasts(stretch)
-    ]
-    return pd.DataFrame(rows, columns=[*columns, "mean", "sd", "lower", "upper"])
+    columns += ["mean", "sd", "lower", "upper", "probability_lowest", "probability_highest"]
+    return pd.DataFrame(rows, columns=columns)

@@ -36,8 +36,10 @@ class CLSNAResult(LatentResult):
         """Is there repulsion, which group attracts more, and which force dominates for each?
 
         `probability` is that of the row's `statement`, which holds if `contrast` is above zero.
+        `probability_lowest` and `probability_highest` are its range over the chains taken singly.
+        If they are far apart, the answer depends on the mode that a chain is in.
         """
-        return contrast_table(self.stretches())
+        return contrast_table(self.stretches(), self.tree["posterior"].sizes["chain"])
 
     def stretches(self) -> dict[str, Stretch]:
         """Pooled draws of alpha, delta and the forces between the given or selected breaks."""
