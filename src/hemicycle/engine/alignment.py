@@ -9,6 +9,17 @@ def best_rotation(points: np.ndarray, reference: np.ndarray) -> np.ndarray:
     return left @ right
 
 
+def agreeing_rotations(
+    draws: np.ndarray, shares: np.ndarray | float = 1.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """A rotation for each (point, dimension) draw that brings it to the rest, and their mean."""
+    reference = draws[0]
+    for _ in range(3):
+        rotations = best_rotation(draws, shares * reference)
+        reference = (draws @ rotations).mean(axis=0)
+    return rotations, reference
+
+
 def align(draws: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Centres (draw, 1, dimension) and rotations such that `(draws - centres) @ rotations` agree.
 
@@ -17,11 +28,7 @@ def align(draws: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarra
     """
     shares = (weights / weights.sum()).astype(draws.dtype)
     centres = (shares @ draws)[:, None]
-    centred = draws - centres
-    reference = centred[0]
-    for _ in range(3):
-        rotations = best_rotation(centred, shares[:, None] * reference)
-        reference = (centred @ rotations).mean(axis=0)
+    rotations, reference = agreeing_rotations(draws - centres, shares[:, None])
     _, axes = np.linalg.eigh(reference.T @ (shares[:, None] * reference))
     return centres, rotations @ axes[:, ::-1]
 

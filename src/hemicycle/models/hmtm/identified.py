@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hemicycle.engine.alignment import best_rotation
+from hemicycle.engine.alignment import agreeing_rotations
 from hemicycle.models.hmtm.gibbs import Regime, State
 from hemicycle.models.hmtm.matrices import unpack
 
@@ -41,10 +41,7 @@ def aligned_maps(regime: Regime, draws: State) -> Maps:
     order = np.argsort(-np.abs(values), axis=1)
     values, axes = np.take_along_axis(values, order, 1), np.take_along_axis(axes, order[:, None], 2)
     points = basis @ axes * np.sqrt(np.abs(values))[:, None]
-    reference = points[0]
-    for _ in range(3):
-        rotations = best_rotation(points, reference)
-        reference = (points @ rotations).mean(axis=0)
+    rotations, reference = agreeing_rotations(points)
     rotations = rotations @ np.linalg.svd(reference, full_matrices=False)[2].T
     loadings = (factor.mT @ axes @ rotations) ** 2 / size
     return Maps(
