@@ -131,19 +131,29 @@ class _Walker:
             remaining = max(1 - iteration / (_ANNEALING * self.warmup), 0.0)
             self.posterior = self.untempered.tempered(_FIRST_POWER**remaining)
         self.structure = self.posterior.move(self.state, self.structure, self.curvature, self.rng)
+
+        def relax(posterior: Posterior, state: np.ndarray) -> np.ndarray:
+            return self._step(posterior, state, iteration)[0]
+
+        self.state = self.posterior.detour(self.state, self.structure, relax, self.rng)
+        self.state, statistics = self._step(self.posterior, self.state, iteration)
+        return statistics
+
+    def _step(
+        self, posterior: Posterior, state: np.ndarray, iteration: int
+    ) -> tuple[np.ndarray, tuple[float, float, float, float]]:
+        """One trajectory and its verdict: the next state, and the `STATISTICS`."""
         step = np.exp(self.log_step) * self.rng.uniform(0.8, 1.2)
         steps = min(
             2 * int(_DURATION * self.rng.uniform(0.3, 0.7) / step + 1), self.layout.most_steps
         )
-        settling, climbing = (iteration < share * self.warmup for share in (_SETTLING, _ANNEALING))
-        ending = self._travel(step, steps, settling, climbing)
+        ending = self._travel(posterior, state, step, steps, iteration)
         self.gradient_evaluations += steps + 1
         finite = np.isfinite(ending.log_acceptance)
         acceptance = float(np.exp(min(ending.log_acceptance, 0.0))) if finite else 0.0
         if self.rng.random() < acceptance:
-            self.state = ending.state
-            return ending.log_likelihood, acceptance, steps, step
-        return ending.first_log_likelihood, acceptance, steps, step
+            return ending.state, (ending.log_likelihood, acceptance, steps, step)
+        return state, (ending.first_log_likelihood, acceptance, steps, step)
 
     def adapt(self, iteration: int, acceptance: float) -> None:
         """Tune the step size and the mass matrix. Both are frozen when warm-up ends."""
@@ -162,16 +172,19 @@ class _Walker:
             self.curvature = Curvature(*((1 - share) * old + share * new for old, new in pairs))
             self.dense_blocks.clear()
 
-    def _travel(self, step: float, steps: int, settling: bool, climbing: bool) -> Ending:
+    def _travel(
+        self, posterior: Posterior, state: np.ndarray, step: float, steps: int, iteration: int
+    ) -> Ending:
         layout, rng = self.layout, self.rng
+        settling, climbing = (iteration < share * self.warmup for share in (_SETTLING, _ANNEALING))
         dense, mean, precision = self._dense_block(settling)
-        scales = self.state[len(self.state) - len(layout.units) + layout.scales]
+        scales = state[len(state) - len(layout.units) + layout.scales]
         centres = mean.copy()
         centres[layout.scales] = tethers = rng.normal(scales, _TETHER_SD)
         multipliers = np.append(1.0, np.exp(-2 * tethers))
         factor = banded_factor(layout.links, self.curvature.bands, multipliers)
 
-        extended = np.append(self.state, rng.normal(0.0, _ZOOM_SD))
+        extended = np.append(state, rng.normal(0.0, _ZOOM_SD))
         extended[: layout.zoomed] *= np.exp(-extended[-1])
         kicks, drifts = np.full(steps + 1, 4 * _OUTER_KICK * step), np.full(steps, step)
         kicks[1::2] = 2 * step - kicks[0]
@@ -181,7 +194,7 @@ class _Walker:
             metric, centres, precision, layout.zoomed, layout.zoomed_count, kicks, drifts
         )
         momentum = rng.standard_normal(factor.shape[1] + dense.shape[1])
-        ending = self.posterior.integrate(course, extended, momentum, self.crew)
+        ending = posterior.integrate(course, extended, momentum, self.crew)
         if not climbing:
             return ending
         # Far from the posterior's bulk, a large model's error in energy is large at any useful

@@ -1,5 +1,6 @@
 """What the sampler asks of a model."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,6 +10,8 @@ from hemicycle.engine.hamiltonian import Course, Ending
 from hemicycle.engine.metric import Metric
 
 Structure = tuple[int, ...]  # a model's discrete state, such as its change points
+# The state after one trajectory, accepted or not, under a variant of the chain's posterior.
+Relax = Callable[["Posterior", np.ndarray], np.ndarray]
 
 
 class Layout(NamedTuple):
@@ -69,6 +72,11 @@ class Posterior(Protocol):
         rng: np.random.Generator,
     ) -> Structure:
         """Apply the model's own moves to the state, in place. Each must keep the posterior."""
+
+    def detour(
+        self, state: np.ndarray, structure: Structure, relax: Relax, rng: np.random.Generator
+    ) -> np.ndarray:
+        """The state after any move that passes through other densities. It keeps this one."""
 
     def observe(self, state: np.ndarray, structure: Structure) -> np.ndarray:
         """The quantities to record at every iteration."""

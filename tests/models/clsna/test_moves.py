@@ -11,6 +11,7 @@ from support.latent import drift_under
 import hemicycle as hc
 from hemicycle.engine.chain import Chain, advance
 from hemicycle.engine.posterior import measure_curvature
+from hemicycle.models.clsna import overshoot
 from hemicycle.models.clsna import posterior as clsna
 from hemicycle.models.clsna.dynamics import field_at
 from hemicycle.models.clsna.flips import _flip_knots
@@ -29,7 +30,9 @@ def draw_case(variant, seed, patch):
     """Parameters from the prior, and a network from them; None if the data cannot be fitted."""
     rng = np.random.default_rng(seed)
     names, sds = ["alpha", "delta", *FORCES], np.array([1, 1, 0.3, 0.3, 0.3])
-    values = dict(zip(names, rng.normal(0, sds), strict=True))
+    # With many ties and forces near these, overshooting is as likely as stopping short.
+    means = [3.5, 0, 0.45, 0.45, 0.45] if variant == "flocking" else [0] * 5
+    values = dict(zip(names, rng.normal(means, sds), strict=True))
     scales = {name: abs(rng.standard_t(4)) for name in ("tau", "sigma")}
     settings, data, structure, cells = {}, {}, (), [values] * 4
     if variant == "extended":
@@ -62,6 +65,7 @@ def draw_case(variant, seed, patch):
     expected = (25 if variant == "breaks" else 5) + len(scales)
     if len(posterior.parameters.quantities) < expected or posterior.ties.values.max() > 500:
         return None
+    posterior.parameters.means[:5] = means
     state, first = posterior.blank_state(), posterior.parameters.first
     held = posterior.slots.of >= 0
     state[: posterior.position_count].reshape(2, -1)[:, posterior.slots.of[held]] = positions[
@@ -100,6 +104,21 @@ def trajectories(posterior, state, structure, curvature, rng, jacobian=True):
     chain = Chain(state, structure, curvature, rng.spawn(1)[0].bit_generator.state, warmup=0)
     chain, _ = advance(alone, replace(chain, iteration=1, log_step=np.log(0.2)), 16)
     return chain.state, chain.structure
+
+
+def overshoots(posterior, state, structure, curvature, rng, faithful=True):
+    eager = copy(posterior)
+    eager.detour_chance = 1.0
+
+    def relax(under, state):
+        under = copy(under if faithful else posterior)
+        under.move, under.detour_chance = lambda state, structure, *_: structure, 0.0
+        chain = Chain(state, structure, curvature, rng.spawn(1)[0].bit_generator.state, warmup=0)
+        return advance(under, replace(chain, iteration=1, log_step=np.log(0.2)), 2)[0].state
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(overshoot, "_TOLERATED", 200.0)  # on data this thin it would seldom try
+        return eager.detour(state, structure, relax, rng), structure
 
 
 def node_jumps(posterior, state, structure, curvature, rng, power=1.0):
@@ -153,6 +172,7 @@ def break_moves(posterior, state, structure, curvature, rng, bias=0.0):
         ("plain", flips),
         ("extended", flips),
         ("plain", rigid_moves),
+        ("flocking", overshoots),
         ("plain", regrowth),
         ("extended", regrowth),
         ("breaks", regrowth),
@@ -175,6 +195,7 @@ def test_move_keeps_the_joint_distribution(variant, move):
         ("plain", partial(node_jumps, power=0.6)),
         ("plain", partial(flips, power=-1.0)),
         ("plain", partial(rigid_moves, stiffness=0.7)),
+        ("flocking", partial(overshoots, faithful=False)),
         ("breaks", partial(break_moves, bias=0.7)),
     ],
 )

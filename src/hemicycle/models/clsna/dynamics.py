@@ -25,6 +25,7 @@ class Dynamics(NamedTuple):
     """The linear map, and where in the state vector its parameters are; −1 stands for none."""
 
     pulls: Blocks  # (channel * slot, slot)
+    holds: np.ndarray  # (slot,) float32: channel 0's force, which only `overshoot` takes from 1
     force_at: np.ndarray  # (channel * slot,); not read for channel 0
     scale_kind: np.ndarray  # (slot,): an index into `scale_at`, or −1 for padding
     scale_at: np.ndarray
@@ -63,8 +64,10 @@ def fill_field(dynamics: Dynamics, state: np.ndarray, positions: np.ndarray, fie
     for k in range(dimensions):
         for s in range(slots):
             positions[k, s] = state[k * slots + s]
-    for row in range(rows):
-        field.forces[row] = 1.0 if row < slots else read(state, dynamics.force_at[row])
+    for row in range(slots):
+        field.forces[row] = dynamics.holds[row]
+    for row in range(slots, rows):
+        field.forces[row] = read(state, dynamics.force_at[row])
     kind, precision = -1, 0.0
     for s in range(slots):
         if dynamics.scale_kind[s] != kind:

@@ -1,5 +1,6 @@
 """CLSNA bound to a network: what the sampler needs of it."""
 
+from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,7 +11,7 @@ from hemicycle.data.network import Network
 from hemicycle.engine.blocks import to_blocks
 from hemicycle.engine.hamiltonian import Ending
 from hemicycle.engine.kernel import Bench
-from hemicycle.engine.posterior import Curvature, Structure, Subspace, evaluate
+from hemicycle.engine.posterior import Curvature, Relax, Structure, Subspace, evaluate
 from hemicycle.inference.draws import Quantity, quantity
 from hemicycle.models.clsna.attractors import (
     ENTERING,
@@ -24,6 +25,7 @@ from hemicycle.models.clsna.breaks import CHANGE_SD, BreakSearch, count_prior
 from hemicycle.models.clsna.dynamics import Dynamics, Target, field_at, trajectory
 from hemicycle.models.clsna.flips import flip_chances, flip_rim, rim_of
 from hemicycle.models.clsna.jumps import jump_nodes
+from hemicycle.models.clsna.overshoot import Span, overshoot
 from hemicycle.models.clsna.regrowth import Priors, regrow
 from hemicycle.models.clsna.rigid import replace_periods
 from hemicycle.models.clsna.stretches import stretch_labels, stretch_of_periods, stretch_starts
@@ -39,12 +41,16 @@ if TYPE_CHECKING:
 _FORCE_SD = 1.0
 _BREAK_MOVE_CHANCE = 0.3
 _REGROWTH_TRIES = 12
+# An isolate is usually alone, and has next to no information. Without a little more mass, its
+# rare meetings with other nodes would set the step size for everyone.
+_STRAY_INFORMATION = 0.04
 
 
 class CLSNAPosterior(LatentPosterior):
     """Positions are (dimension, slot). Each stretch has an alpha, a delta and forces."""
 
     model: "CLSNA"
+    detour_chance = 0.05
 
     def __init__(self, model: "CLSNA", network: Network) -> None:
         starts = stretch_starts(model, network)
@@ -57,7 +63,8 @@ class CLSNAPosterior(LatentPosterior):
         exerted = np.unique(pulls.force_of[pulls.force_of >= 0])
         priors = self._stretch_priors(exerted)
         by_stretch = self._add_stretches(priors, stretch_labels(starts, network))
-        by_period = by_stretch[stretch_of_periods(starts, len(network.periods))]
+        cells = stretch_of_periods(starts, len(network.periods))
+        by_period = by_stretch[cells]
         terms = len(priors) - len(exerted)
         force_at = by_period[
             slots.period, np.searchsorted(exerted, pulls.force_of) + terms - (pulls.force_of < 0)
@@ -70,11 +77,13 @@ class CLSNAPosterior(LatentPosterior):
         self.complete(by_period[:, :terms], previous, 2, scale_at)
         self.dynamics = Dynamics(
             to_blocks(pulls.matrix),
+            np.ones(count, np.float32),
             np.where(pulls.force_of >= 0, force_at, -1).ravel(),
             pulls.scale_kind,
             np.array(scale_at),
         )
-        self._regrown = self._regrowth_directions(by_stretch[:, terms:] - self.parameters.first)
+        self._force_at = by_stretch[:, terms:]
+        self._regrown = self._regrowth_directions(self._force_at - self.parameters.first)
         self._shown = [
             i for i, q in enumerate(self.parameters.quantities) if q.variable != "centre"
         ]
@@ -83,6 +92,7 @@ class CLSNAPosterior(LatentPosterior):
         occupied = np.flatnonzero(np.diff(slots.starts))
         self._period_starts = np.append(slots.starts[occupied], count)
         self._anchored = pulls.scale_kind[slots.starts[occupied]] != INITIAL
+        self._cells = cells[occupied]
 
     def _stretch_priors(self, exerted: np.ndarray) -> dict[Quantity, tuple[float, float, float]]:
         """The mean, SD and unit of each parameter that a stretch has."""
@@ -168,6 +178,7 @@ class CLSNAPosterior(LatentPosterior):
 
     def tempered(self, power: float) -> Self:
         other = super().tempered(power)
+        other.detour_chance = 0.3 * (power == 1)  # annealing can end in the lesser mode
         if self.search and power < 1:
             # A break moves most easily by a second appearing beside it, so warm-up allows extras.
             counts = count_prior("auto", len(self.search.cell_at))
@@ -206,7 +217,8 @@ class CLSNAPosterior(LatentPosterior):
             - sparse.csr_array((forces, (rows % count, rows))) @ pulls.matrix
         )
         by_slot = bands.reshape(*bands.shape[:2], -1, count)
-        by_slot[0, 0] = information
+        stray = _STRAY_INFORMATION * self.likelihood.weight / self.unit**2
+        by_slot[0, 0] = information + stray * (self.slots.node >= 0)
         squares = steps.power(2).T
         for kind in range(len(self.dynamics.scale_at)):
             by_slot[1 + kind, 0] = squares @ (pulls.scale_kind == kind)
@@ -243,6 +255,31 @@ class CLSNAPosterior(LatentPosterior):
         root = np.linalg.inv(np.linalg.cholesky(curvature + np.eye(len(curvature))))
         steps = rng.normal(0, 2.4 / np.sqrt(len(root)), (_REGROWTH_TRIES, len(root))) @ root
         self._regrow(state, steps @ self._regrown, -rng.standard_exponential(_REGROWTH_TRIES))
+
+    def detour(
+        self, state: np.ndarray, structure: Structure, relax: Relax, rng: np.random.Generator
+    ) -> np.ndarray:
+        if not self._force_at.size or rng.random() >= self.detour_chance:
+            return state
+        count = len(self._force_at)
+        bounds = [0, *structure, count] if self.search else range(count + 1)
+        chosen = rng.integers(len(bounds) - 1)
+        first, stop = bounds[chosen], bounds[chosen + 1]
+        span = Span(
+            self.dynamics,
+            self.model.dimensions,
+            self._period_starts,
+            self._anchored,
+            self._anchored & (first <= self._cells) & (self._cells < stop),
+            self._force_at[first:stop],
+            self.subspace(structure, False),
+        )
+        return overshoot(span, state, lambda given, at: relax(self._under(given), at), rng)
+
+    def _under(self, dynamics: Dynamics) -> Self:
+        other = copy(self)
+        other.dynamics = dynamics
+        return other
 
     def move(
         self,

@@ -13,7 +13,7 @@ from hemicycle.engine.hamiltonian import Course, Ending
 from hemicycle.engine.kernel import Bench, assisted
 from hemicycle.engine.metric import chained_links
 from hemicycle.engine.nearby import NearbyDyads
-from hemicycle.engine.posterior import Curvature, Layout, Structure, Subspace
+from hemicycle.engine.posterior import Curvature, Layout, Relax, Structure, Subspace
 from hemicycle.inference.draws import Quantity, quantity
 from hemicycle.models.latent.likelihood import Likelihood, empty_bench, mass_and_slope
 from hemicycle.models.latent.packing import Slots
@@ -142,6 +142,11 @@ class LatentPosterior(ABC):
             return self.travel(bench, course, extended, momentum)
         with assisted(self.ties.pairs, bench, crew):
             return self.travel(bench, course, extended, momentum)
+
+    def detour(
+        self, state: np.ndarray, structure: Structure, relax: Relax, rng: np.random.Generator
+    ) -> np.ndarray:
+        return state
 
     def free_position_count(self) -> int:
         return self.position_count
