@@ -58,7 +58,7 @@ def breaks():
 
 def cost():
     """Default fits, each until it converges."""
-    for changes, seed in product((True, False), range(2)):
+    for changes, seed in product((True, False), range(4)):
         network = changing_network(changes, seed)
         auto, plain = (hc.CLSNA(breaks=b).fit(network, seed=1).run for b in ("auto", 0))
         print(

@@ -1,54 +1,66 @@
-"""The Twitter analyses of Zhu and colleagues, as published and by default.
+"""The Twitter analyses of Zhu and colleagues, as published and by default, and larger networks.
 
-    python benchmarks/replication.py published default
+    python benchmarks/replication.py published default scan members
 
-Each fit has two short chains, to keep the whole within half an hour on two cores. Its largest
-R-hat is printed beside it.
+Every fit has the default sampling and seed 1, so the commands of the manual give the same numbers.
+The four parts take about an hour on two cores.
 """
 
 import sys
+import time
 from dataclasses import replace
-from functools import partial
 
 import hemicycle as hc
-from hemicycle.progress import silent
-from hemicycle.workflows.many import fit_alone, run_many
 from hemicycle.workflows.preparation import Preparation, prepare
 
-SHORT = {"seed": 1, "chains": 2, "warmup": 300, "draws": 300}
-YEARS = range(2012, 2020)
+
+def congress(**preparation):
+    return prepare(["congress-hashtags"], Preparation(threshold="none", **preparation))
 
 
-def describe(counts, task):
-    name, model, threshold = task
-    fit = fit_alone(model, counts.threshold(threshold), **SHORT)
-    summary, (dic, waic) = fit.summary().set_index("parameter"), fit.criteria().itertuples()
-    lines = [
-        f"== {name}: R-hat {summary['r_hat'].max():.2f}, DIC {dic.value:.0f} ± {dic.error:.0f}, "
-        f"WAIC {waic.value:.0f}, AUC {fit.auc()['auc'].iloc[-1]:.4f}"
-    ]
-    if model.breaks:
-        return "\n".join([*lines, fit.breaks().round(2).to_string(index=False)])
-    if name.startswith("scan"):
-        return lines[0]
-    lines += [f"{key} {row['mean']:.3f} ({row['sd']:.3f})" for key, row in summary.iterrows()]
-    contrasts = fit.contrasts()[["stretch", "contrast", "mean", "sd", "probability"]]
-    return "\n".join([*lines, contrasts.round(3).to_string(index=False)])
+def describe(name, model, network):
+    began = time.monotonic()
+    fit = model.fit(network, seed=1)
+    summary, (dic, waic) = fit.summary(), fit.criteria().itertuples()
+    print(
+        f"== {name}: {time.monotonic() - began:.0f} s, R-hat {summary['r_hat'].max():.3f}, "
+        f"DIC {dic.value:.0f} ± {dic.error:.0f}, WAIC {waic.value:.0f}, "
+        f"AUC {fit.auc()['auc'].iloc[-1]:.4f}"
+    )
+    contrasts = fit.contrasts().filter(regex="stretch|contrast|probability")
+    for table in [fit.breaks()] if model.breaks else [summary, contrasts]:
+        print(table.round(3).to_string(index=False), flush=True)
 
 
 def replicate(model):
-    counts = prepare(["congress-hashtags"], Preparation(threshold="none"))
-    tasks = [(f"threshold {cut}", model, cut) for cut in ("mean", 0, 10)]
+    counts = congress()
+    for cut in ("mean", 0, 10):
+        describe(f"threshold {cut}", model, counts.threshold(cut))
     for years in ([2015], [2017], [2014, 2019]):
-        tasks.append((f"breaks at {years}", replace(model, breaks_at=years), "mean"))
-    tasks.append(("breaks sought", replace(model, breaks="auto"), "mean"))
-    if model.as_published:
-        others = [year for year in YEARS if year not in (2015, 2017)]
-        tasks += [(f"scan {year}", replace(model, breaks_at=[year]), "mean") for year in others]
-    print(*run_many(partial(describe, counts), tasks, "", None, silent), sep="\n", flush=True)
+        describe(f"breaks at {years}", replace(model, breaks_at=years), counts.threshold("mean"))
+
+
+def published():
+    replicate(hc.CLSNA(as_published=True))
+
+
+def default():
+    replicate(hc.CLSNA())
+    describe("breaks sought", hc.CLSNA(breaks="auto"), congress().threshold("mean"))
+
+
+def scan():
+    table = hc.scan_breaks(hc.CLSNA(as_published=True), congress().threshold("mean"), 1, seed=1)
+    print(table.round().to_string(index=False), flush=True)
+
+
+def members():
+    counts = congress(min_periods="1")
+    describe("738 members", hc.CLSNA(), counts.threshold("mean"))
+    describe("738 members, counts", hc.CLSNA(family="negative_binomial"), counts)
 
 
 if __name__ == "__main__":
-    for convention in sys.argv[1:] or ["published", "default"]:
-        print(f"# {convention}")
-        replicate(hc.CLSNA(as_published=convention == "published"))
+    for part in sys.argv[1:] or ["published", "default", "scan", "members"]:
+        print(f"# {part}")
+        globals()[part]()
