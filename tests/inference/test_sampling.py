@@ -91,6 +91,12 @@ def test_chains_in_different_modes_are_told_from_short_ones(whole):
         np.random.default_rng(0).normal(size=alpha.shape) + 3 * alpha["chain"].values[:, None, None]
     )
     assert "different modes" in type(whole)(tree).convergence()
+    # A parameter that merely drifts, though with a higher R-hat, does not hide the modes.
+    tau = tree["posterior"]["tau"]
+    tau[:] = np.arange(tau.size).reshape(tau.shape)
+    message = type(whole)(tree).convergence()
+    assert "(tau)" in message
+    assert "different modes, whose means of alpha" in message
 
 
 def test_chains_in_different_modes_start_again_with_a_longer_warmup(network, monkeypatch, tmp_path):

@@ -72,13 +72,17 @@ class SampledResult(Result):
             return f"The chains converged: over {effort}, {figures}."
         return (
             f"The chains have not converged: after {effort}, {figures}, where at most "
-            f"{LARGEST_R_HAT} and at least {LEAST_ESS} are needed. {self._remedy(names[highest])}"
+            f"{LARGEST_R_HAT} and at least {LEAST_ESS} are needed. {self._remedy()}"
         )
 
-    def _remedy(self, worst: str) -> str:
-        draws = (self.draws() | self._other_draws)[worst]
-        if held_apart(draws):
-            gap = np.ptp(draws.mean(axis=1)) / draws.std()
+    def _remedy(self) -> str:
+        gaps = {
+            name: np.ptp(draws.mean(axis=1)) / draws.std()
+            for name, draws in (self.draws() | self._other_draws).items()
+            if held_apart(draws)
+        }
+        if gaps:
+            worst, gap = max(gaps.items(), key=lambda item: item[1])
             return (
                 f"They have settled in different modes, whose means of {worst} differ by up to "
                 f"{gap:.1f} posterior SDs. The estimates pool those modes equally. A longer "
