@@ -145,7 +145,7 @@ def rigid_moves(posterior, state, structure, curvature, rng, stiffness=1.0):
 
 def regrowth(posterior, state, structure, curvature, rng):
     for _ in range(3):
-        posterior.regrowth_moves(state, posterior._tuning(curvature.own)[0], rng)
+        posterior.regrowth_moves(state, posterior._tuning(curvature.own).regrowth, rng)
     return state, structure
 
 
@@ -156,11 +156,10 @@ def spread_and_sociality(posterior, state, structure, curvature, rng):
 
 
 def break_moves(posterior, state, structure, curvature, rng, bias=0.0):
-    search = posterior.search._replace(log_prior=posterior.search.log_prior + bias * np.arange(4))
+    biased, search = copy(posterior), posterior.search
+    biased.search = search._replace(log_prior=search.log_prior + bias * np.arange(4))
     for _ in range(6):
-        density = partial(posterior._given_positions, state.copy(), search.cell_at)
-        values = state[posterior.parameters.first :]
-        structure = search.move(values, structure, density, rng)
+        structure = biased.break_move(state, structure, curvature, rng)
     return state, structure
 
 

@@ -18,7 +18,7 @@ from hemicycle.engine.posterior import Structure, Subspace
 
 CHANGE_SD = 0.5  # the prior SD of a parameter's change at a break
 MOST_BREAKS = 10
-_STEP = 0.05
+_STIFFEST = 1e12  # beyond this, rounding in sums of curvatures would swamp the prior
 
 # The log density given positions, and its gradient, for (cell, parameter) values.
 Density = Callable[[np.ndarray], tuple[float, np.ndarray]]
@@ -65,11 +65,19 @@ class BreakSearch(NamedTuple):
         return Subspace(np.hstack(columns), mean, precision)
 
     def move(
-        self, values: np.ndarray, structure: Structure, density: Density, rng: np.random.Generator
+        self,
+        values: np.ndarray,
+        structure: Structure,
+        density: Density,
+        curvature: np.ndarray,
+        rng: np.random.Generator,
     ) -> Structure:
-        """Propose a partition and its parameters, changing the globals `values` if accepted."""
+        """Propose a partition and its parameters, changing the globals `values` if accepted.
+
+        `curvature` is roughly that of the density in the globals. It must not depend on the cells.
+        """
         centre = values[self.centre_at]
-        blocks = self._curvature(centre, density)
+        blocks = self._blocks(curvature)
         stand_in = _StandIn(blocks, self.log_prior)
 
         def expand(gaps: np.ndarray) -> tuple[float, np.ndarray]:
@@ -87,15 +95,11 @@ class BreakSearch(NamedTuple):
             return proposal
         return structure
 
-    def _curvature(self, centre: np.ndarray, density: Density) -> np.ndarray:
-        """Each cell's block in units of the prior SDs, taken at the centre, which stays put."""
-        level = np.broadcast_to(centre, self.cell_at.shape)
-        here = density(level)[1]
-        # Cells do not interact given positions, so one difference serves them all.
-        falls = [here - density(level + step)[1] for step in _STEP * np.diag(self.sds)]
-        blocks = np.stack(falls, axis=1) * self.sds / _STEP
-        roots, vectors = np.linalg.eigh(blocks + blocks.transpose(0, 2, 1))
-        return (vectors * np.maximum(roots / 2, 0)[:, None]) @ vectors.transpose(0, 2, 1)
+    def _blocks(self, curvature: np.ndarray) -> np.ndarray:
+        """Each cell's, in units of the prior SDs. Given positions, cells do not interact."""
+        blocks = curvature[self.cell_at[:, :, None], self.cell_at[:, None]]
+        roots, vectors = np.linalg.eigh(blocks * np.outer(self.sds, self.sds))
+        return (vectors * roots.clip(0, _STIFFEST)[:, None]) @ vectors.transpose(0, 2, 1)
 
 
 class _StandIn:

@@ -2,7 +2,7 @@
 
 from copy import copy
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -39,11 +39,18 @@ if TYPE_CHECKING:
     from hemicycle.models.clsna.model import CLSNA
 
 _FORCE_SD = 1.0
-_BREAK_MOVE_CHANCE = 0.3
 _REGROWTH_TRIES = 12
 # An isolate is usually alone, and has next to no information. Without a little more mass, its
 # rare meetings with other nodes would set the step size for everyone.
 _STRAY_INFORMATION = 0.04
+
+
+class _Tuning(NamedTuple):
+    """What warm-up measures for the moves."""
+
+    regrowth: np.ndarray  # its curvature
+    flip_chances: np.ndarray  # each period's mean
+    step_precision: float  # 1 / sigma²
 
 
 class CLSNAPosterior(LatentPosterior):
@@ -226,13 +233,17 @@ class CLSNAPosterior(LatentPosterior):
             by_slot[1 + MOVING, 1][:, moving] = steps[moving, pulls.previous[moving]]
 
     def own_curvature(self, state: np.ndarray, information: np.ndarray) -> np.ndarray:
-        """The curvature of regrowth, then each period's mean chance of a flip."""
+        """A flat `_Tuning`."""
+        regrowth = self._regrowth_curvature(state, information)
         chances = flip_chances(self.target, self.stars, self.rim, state)
-        return np.append(self._regrowth_curvature(state, information), chances)
+        return np.concatenate([regrowth.ravel(), chances, [self._step_precision(state)]])
 
-    def _tuning(self, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _tuning(self, own: np.ndarray) -> _Tuning:
         count = len(self._regrown)
-        return own[: count**2].reshape(count, count), own[count**2 :]
+        return _Tuning(own[: count**2].reshape(count, count), own[count**2 : -1], own[-1])
+
+    def _step_precision(self, state: np.ndarray) -> float:
+        return np.exp(-2 * state[self.dynamics.scale_at[MOVING]])
 
     def _regrowth_curvature(self, state: np.ndarray, information: np.ndarray) -> np.ndarray:
         """The likelihood's, along the directions of regrowth, by Gauss and Newton."""
@@ -289,7 +300,7 @@ class CLSNAPosterior(LatentPosterior):
         rng: np.random.Generator,
     ) -> Structure:
         shared_moves(self, state, rng)
-        regrowth, chances = self._tuning(curvature.own)
+        regrowth, chances, _ = self._tuning(curvature.own)
         jump_nodes(self.target, self.stars, self.nodes_to_turn(rng), state, rng)
         flip_rim(self.target, self.stars, self.rim, chances, state, rng)
         # Regrowth pays only where the ties hold a parameter far more loosely than positions do.
@@ -305,11 +316,23 @@ class CLSNAPosterior(LatentPosterior):
             self._anchored,
             rng,
         )
-        if self.search and (rng.random() < _BREAK_MOVE_CHANCE or not self.search.allows(structure)):
-            density = partial(self._given_positions, state.copy(), self.search.cell_at)
-            values = state[self.parameters.first :]
-            return self.search.move(values, structure, density, rng)
-        return structure
+        return self.break_move(state, structure, curvature, rng)
+
+    def break_move(
+        self,
+        state: np.ndarray,
+        structure: Structure,
+        curvature: Curvature,
+        rng: np.random.Generator,
+    ) -> Structure:
+        if not self.search:
+            return structure
+        first, dense = self.parameters.first, curvature.dense.copy()
+        # The forces' curvature follows sigma, which can be far from where that was measured.
+        growth = self._step_precision(state) / self._tuning(curvature.own).step_precision
+        dense[self._force_at - first] *= growth
+        density = partial(self._given_positions, state.copy(), self.search.cell_at)
+        return self.search.move(state[first:], structure, density, dense, rng)
 
     def _given_positions(
         self, state: np.ndarray, places: np.ndarray, values: np.ndarray
