@@ -13,6 +13,7 @@ from hemicycle.engine.compilation import inlined
 from hemicycle.engine.lanes import Lanes, exp, logistic, softplus, where_known
 
 BERNOULLI, POISSON, NEGATIVE_BINOMIAL, NORMAL = range(4)
+LARGEST_LOG_COUNT = 40.0  # a 64-bit count can hold little more
 
 
 @inlined
@@ -74,6 +75,10 @@ class Family(IntEnum):
     def has_spread(self) -> bool:
         return self in (Family.negative_binomial, Family.normal)
 
+    @property
+    def is_count(self) -> bool:
+        return self in (Family.poisson, Family.negative_binomial)
+
     def normaliser(self, ties: np.ndarray, spread: float) -> np.ndarray:
         """The part of each tie's log mass that is free of the predictor."""
         if self is Family.poisson:
@@ -86,7 +91,7 @@ class Family(IntEnum):
     def mean(self, predictor: np.ndarray) -> np.ndarray:
         if self is Family.bernoulli:
             return expit(predictor)
-        return predictor if self is Family.normal else np.exp(np.minimum(predictor, 40.0))
+        return np.exp(np.minimum(predictor, LARGEST_LOG_COUNT)) if self.is_count else predictor
 
     def draw(self, predictor: np.ndarray, spread: float, rng: np.random.Generator) -> np.ndarray:
         mean = self.mean(predictor)
@@ -100,4 +105,4 @@ class Family(IntEnum):
 
     def lagged(self, ties: np.ndarray) -> np.ndarray:
         """Last period's tie as it enters this period's predictor."""
-        return np.log1p(ties) if self in (Family.poisson, Family.negative_binomial) else ties
+        return np.log1p(ties) if self.is_count else ties

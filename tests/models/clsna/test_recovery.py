@@ -5,6 +5,7 @@ import pytest
 from support.latent import assert_recovers, assert_works_throughout
 
 import hemicycle as hc
+from hemicycle.errors import ModelError
 
 SHORT = {"seed": 1, "chains": 2, "warmup": 250, "draws": 250}
 COUNTS = {"parameters": {"alpha": 1.5, "delta": 0.3}}
@@ -109,3 +110,14 @@ def test_the_published_conventions_give_the_papers_table(real_data):
         assert means[name] == pytest.approx(value, abs=tolerance), name
     assert np.mean(fit.draws()["tau"] ** 2) == pytest.approx(125.763, abs=3 * 9.268)
     assert fit.auc()["auc"].iloc[-1] == pytest.approx(0.988, abs=0.004)
+
+
+@pytest.mark.parametrize("family", ["poisson", "negative_binomial", "normal"])
+def test_simulated_ties_stay_bounded_by_default(family):
+    network = hc.simulate_clsna(nodes=30, family=family, seed=1).network
+    assert max(abs(ties).max() for ties in network.ties) < 100
+
+
+def test_counts_that_explode_are_refused():
+    with pytest.raises(ModelError, match="explode in period"):
+        hc.simulate_clsna(nodes=30, family="poisson", parameters={"delta": 3}, seed=1)

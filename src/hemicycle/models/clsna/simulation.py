@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hemicycle.data.wording import natural_sorted, with_near_matches
+from hemicycle.engine.families import Family
 from hemicycle.errors import ModelError
 from hemicycle.models.clsna.attractors import expected_positions, force_names, origins
 from hemicycle.models.latent.simulation import Simulation, TieMaker, TieSettings, split_into_groups
@@ -35,7 +36,8 @@ def simulate_clsna(
     Parameters
     ----------
     setting
-        "polarization" (groups repel) or "flocking" (they attract).
+        "polarization" (groups repel) or "flocking" (they attract). For ties that are not binary,
+        `delta` is a tenth of the setting's.
     groups
         Each group's share of the nodes; by default two equal groups, A and B.
     parameters
@@ -55,6 +57,8 @@ def simulate_clsna(
     maker = TieMaker(TieSettings(**ties), nodes, periods, rng)
     force_list = [force.name for force in force_names(names, forces)]
     alpha, delta, strongest, weakest, between = SETTINGS[setting]
+    if maker.family is not Family.bernoulli:
+        delta /= 10  # above 1, unbounded ties feed on themselves and explode
     strengths = [*np.linspace(strongest, weakest, len(names)), *[between] * len(force_list)]
     truth = {"alpha": alpha, "delta": delta} | dict(zip(force_list, strengths, strict=False))
     truth |= {"tau": 1.0, "sigma": 1.0} | ({"tau_entry": 1.5} if maker.settings.turnover else {})

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from hemicycle.data.network import Network
 from hemicycle.data.periods import Period
-from hemicycle.engine.families import Family
+from hemicycle.engine.families import LARGEST_LOG_COUNT, Family
 from hemicycle.errors import ModelError
 from hemicycle.inference.settings import one_of
 
@@ -121,6 +121,11 @@ class TieMaker:
         if self.ties:
             before = self.ties[-1][rows, columns].tocoo()
             predictor[before.coords] += persistence * self.family.lagged(before.data)
+        if self.family.is_count and np.any(predictor[possible] > LARGEST_LOG_COUNT):
+            raise ModelError(
+                f"The counts explode in period {len(self.ties) + 1}. They are on a log scale, so "
+                "lower the intercept, and keep any persistence (delta) below 1."
+            )
         ties = self.family.draw(predictor, settings.spread, rng)
         hidden = rng.random(predictor.shape) < settings.unobserved
         skipped = sparse.csr_array((len(predictor), columns.start), dtype=bool)

@@ -127,7 +127,7 @@ class LatentModel(ABC, Generic[Fit]):
                 'network.threshold("mean")), or model the weights with --family '
                 f"{'negative_binomial' if are_counts else 'normal'}."
             )
-        if family in (Family.poisson, Family.negative_binomial) and not are_counts:
+        if family.is_count and not are_counts:
             raise ModelError(
                 f"The {family.name} family is for counts, and some ties are negative or "
                 "fractional. Use --family normal, or a threshold."
