@@ -3,13 +3,14 @@
     python bootstrap.py demo [options of `hemicycle demo`]
     python bootstrap.py test [options of pytest]
 
-The environment is `.venv` beside this file, or the folder that HEMICYCLE_VENV names.
+The environment is `.venv` beside this file, or the folder that HEMICYCLE_VENV names. It uses the
+Python that `.python-version` names, if that is on the PATH.
 """
 
 import os
+import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -23,10 +24,13 @@ def main(arguments: list[str]) -> int:
     home = Path(os.environ.get("HEMICYCLE_VENV", ROOT / ".venv")).resolve()
     programs = home / ("Scripts" if os.name == "nt" else "bin")
     print(f"Installing Hemicycle into {home}", flush=True)
-    venv.create(home, with_pip=True, symlinks=os.name != "nt")
+    version = (ROOT / ".python-version").read_text("utf-8").strip()
+    python = shutil.which(f"python{version}") or sys.executable
     install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable"]
-    status = subprocess.call([programs / "python", *install, f".{extras}"], cwd=ROOT)
-    return status or subprocess.call([programs / program, *options, *arguments[1:]])
+    for step in ([python, "-m", "venv", home], [programs / "python", *install, f".{extras}"]):
+        if subprocess.call(step, cwd=ROOT):
+            sys.exit(f"The set-up failed. Hemicycle needs Python {version}, and this was {python}.")
+    return subprocess.call([programs / program, *options, *arguments[1:]])
 
 
 if __name__ == "__main__":

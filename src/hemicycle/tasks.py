@@ -6,15 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from numbers import Integral
-from typing import TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hemicycle.errors import InputError
-
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
 
 # Keys of `random_stream` for what follows a fit. A chain's key is its one number.
 CHECKING, FORECASTING, HIDING, RESAMPLING = ((0, purpose) for purpose in range(1, 5))
@@ -36,9 +32,7 @@ def random_stream(seed: int, *key: int) -> np.random.Generator:
 
 def core_count() -> int:
     """The cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 @contextmanager
@@ -56,7 +50,7 @@ def workers(executor: Executor | None = None) -> Iterator[Executor]:
             pool.shutdown(cancel_futures=True)
 
 
-def fan_out(
+def fan_out[Task, Outcome](
     function: Callable[[Task], Outcome], tasks: Iterable[Task], executor: Executor | None = None
 ) -> Iterator[Outcome]:
     """Yield `function(task)` for each task, in order, computed in parallel."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from hemicycle.cli import terminal
 from hemicycle.cli.invocation import reproducing_command
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from hemicycle.reporting.content import Digest
     from hemicycle.workflows.output import OutputFolder
 
-AnyResult = TypeVar("AnyResult", bound="Result")
 
 _MOST_ROWS = 30
 
@@ -30,7 +29,7 @@ def output_folder(name: str, output: Output) -> "OutputFolder":
     return OutputFolder(path, output.overwrite, output.figures)
 
 
-def run_analysis(
+def run_analysis[AnyResult: "Result"](
     name: str,
     output: Output,
     compute: Callable[[Progress, Path], AnyResult],

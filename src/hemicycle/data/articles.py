@@ -105,7 +105,7 @@ class Articles:
         return xr.DataTree(xr.Dataset(variables, attrs=attributes))
 
     @classmethod
-    def from_datatree(cls, tree: "xr.DataTree") -> "Articles":
+    def from_datatree(cls, tree: "xr.DataTree") -> Articles:
         """The inverse of `to_datatree`."""
         data = tree.to_dataset()
         store, sizes = TextStore(), data["size"].values

@@ -94,26 +94,26 @@ class Network:
         """Plain sentences that count whatever was merged or dropped."""
         return list(self.provenance["notes"])
 
-    def project(self) -> "Network":
+    def project(self) -> Network:
         """Tie the actors of a bipartite network by the number of distinct items they share."""
         return transforms.project(self)
 
-    def threshold(self, cut: float | str) -> "Network":
+    def threshold(self, cut: float | str) -> Network:
         """Keep, as 1, the ties strictly above a number or above each period's `"mean"`.
 
         The mean is over all present, observed pairs, zeros included.
         """
         return transforms.threshold(self, cut)
 
-    def symmetrize(self, rule: Literal["max", "min", "sum", "mean"] = "max") -> "Network":
+    def symmetrize(self, rule: Literal["max", "min", "sum", "mean"] = "max") -> Network:
         """Drop direction. A pair is unobserved if either of its directions is."""
         return transforms.symmetrize(self, rule)
 
-    def merge_groups(self, merges: Mapping[str, str]) -> "Network":
+    def merge_groups(self, merges: Mapping[str, str]) -> Network:
         """Move the members of each key into its value, as in `{"I": "D"}`."""
         return transforms.merge_groups(self, merges)
 
-    def with_covariate(self, name: str, other: "Network") -> "Network":
+    def with_covariate(self, name: str, other: Network) -> Network:
         """Add another network's ties as a covariate of pairs, matched by id and period label.
 
         A network of one period serves for all. Pairs that it does not observe are missing.
@@ -122,23 +122,23 @@ class Network:
 
     def keep_nodes(
         self, nodes: Iterable[str] | None = None, *, min_periods: int | str | None = None
-    ) -> "Network":
+    ) -> Network:
         """Keep the actors named, or those present in `min_periods` periods or in `"all"`."""
         return selection.keep_nodes(self, nodes, min_periods)
 
-    def between(self, first: object = None, last: object = None) -> "Network":
+    def between(self, first: object = None, last: object = None) -> Network:
         """Keep the periods from `first` to `last`, inclusive: labels, dates, or None for open."""
         return selection.between(self, first, last)
 
-    def with_presence(self, rule: Literal["span", "active"]) -> "Network":
+    def with_presence(self, rule: Literal["span", "active"]) -> Network:
         """Count a node present only from its first tie to its last, or only when it has one."""
         return selection.with_presence(self, rule)
 
-    def with_period_labels(self, labels: str | Sequence[object]) -> "Network":
+    def with_period_labels(self, labels: str | Sequence[object]) -> Network:
         """Rename the periods, as in `"2010..2020"`. Their own labels in a new order sort them."""
         return selection.with_period_labels(self, labels)
 
-    def after(self, step: str, record: Mapping[str, Any], **changes: Any) -> "Network":
+    def after(self, step: str, record: Mapping[str, Any], **changes: Any) -> Network:
         """A copy with fields changed, and with the step and its `record` in the provenance."""
         return replace(self, provenance=extended(self.provenance, step, **record), **changes)
 
@@ -163,7 +163,7 @@ class Network:
         return serialization.to_datatree(self)
 
     @classmethod
-    def from_datatree(cls, tree: "xr.DataTree") -> "Network":
+    def from_datatree(cls, tree: "xr.DataTree") -> Network:
         """The inverse of `to_datatree`."""
         return cls(**serialization.stored_fields(tree))
 

@@ -21,12 +21,12 @@ class Entries(NamedTuple):
     target: np.ndarray
     value: np.ndarray
 
-    def take(self, chosen: np.ndarray) -> "Entries":
+    def take(self, chosen: np.ndarray) -> Entries:
         """The entries picked by a mask or by indices."""
         return Entries(*(array[chosen] for array in self))
 
     @classmethod
-    def joined(cls, parts: Sequence[tuple]) -> "Entries":
+    def joined(cls, parts: Sequence[tuple]) -> Entries:
         """Several sets of entries, end to end."""
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 

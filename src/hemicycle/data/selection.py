@@ -100,7 +100,7 @@ def between(network: "Network", first: object, last: object) -> "Network":
         fields["spells"] = spells[spells["start"] <= spells["end"]]
     notes = []
     if dropped := len(network.periods) - len(periods):
-        absent = f", and {counted((~kept).sum(), 'node')} absent from the rest"
+        absent = f", and {counted(int((~kept).sum()), 'node')} absent from the rest"
         notes.append(f"Dropped {counted(dropped, 'period')}{'' if kept.all() else absent}.")
     return network.after("between", {"first": first, "last": last, "notes": notes}, **fields)
 
@@ -119,7 +119,9 @@ def with_presence(network: "Network", rule: str) -> "Network":
     kept = present.any(axis=0)
     if not kept.any():
         raise InputError(f"No node has a tie, so --presence {rule} leaves none.")
-    notes = [] if kept.all() else [f"Dropped {counted((~kept).sum(), 'node')} with no tie at all."]
+    notes = (
+        [] if kept.all() else [f"Dropped {counted(int((~kept).sum()), 'node')} with no tie at all."]
+    )
     fields = subset(network, range(len(network.periods)), kept) | {"present": present[:, kept]}
     return network.after("presence", {"rule": rule, "notes": notes}, **fields)
 

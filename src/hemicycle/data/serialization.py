@@ -85,7 +85,9 @@ def _fields(stored: "xr.Dataset") -> dict[str, Any]:
     return {
         "nodes": stored["node_id"].values.tolist(),
         "labels": stored["node_label"].values.tolist(),
-        "periods": tuple(map(Period, labels, days("period_start"), days("period_end"))),
+        "periods": tuple(
+            map(Period, labels, days("period_start"), days("period_end"), strict=True)
+        ),
         "ties": layers("tie", directed),
         "unobserved": layers("unobserved", directed),
         "present": stored["present"].values,

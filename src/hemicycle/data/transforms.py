@@ -122,7 +122,7 @@ def symmetrize(network: "Network", rule: str) -> "Network":
         "symmetrize",
         {"rule": rule},
         directed=False,
-        ties=list(map(_without, map(combine, network.ties), unobserved)),
+        ties=list(map(_without, map(combine, network.ties), unobserved, strict=True)),
         unobserved=unobserved,
         dyad_covariates=covariates,
     )

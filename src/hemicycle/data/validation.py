@@ -44,7 +44,9 @@ def normal_fields(given: "Network") -> dict[str, Any]:
         "labels": labels,
         "periods": periods,
         "ties": _layers(given.ties, shape, float, "ties"),
-        "unobserved": _layers(list(map(among, unobserved, present)), shape, bool, "unobserved"),
+        "unobserved": _layers(
+            list(map(among, unobserved, present, strict=True)), shape, bool, "unobserved"
+        ),
         "present": present,
         "groups": _distinct(given.groups, "group"),
         "membership": _array(_or(given.membership, UNKNOWN), shape, np.int32, "membership"),

@@ -76,15 +76,15 @@ class Votes:
         """Plain sentences that count whatever was merged or dropped."""
         return self.members.notes
 
-    def after(self, step: str, record: Mapping[str, Any]) -> "Votes":
+    def after(self, step: str, record: Mapping[str, Any]) -> Votes:
         """A copy with the step and its `record` in the provenance."""
         return replace(self, members=self.members.after(step, record))
 
-    def merge_groups(self, merges: Mapping[str, str]) -> "Votes":
+    def merge_groups(self, merges: Mapping[str, str]) -> Votes:
         """Move the members of each key into its value, as in `{"I": "D"}`."""
         return replace(self, members=self.members.merge_groups(merges))
 
-    def between(self, first: object = None, last: object = None) -> "Votes":
+    def between(self, first: object = None, last: object = None) -> Votes:
         """Keep the periods from `first` to `last`, inclusive: labels, dates, or None for open."""
         members = self.members.between(first, last)
         place = {period: index for index, period in enumerate(members.periods)}
@@ -111,7 +111,7 @@ class Votes:
         return xr.DataTree(own, {"members": self.members.to_datatree()})
 
     @classmethod
-    def from_datatree(cls, tree: "xr.DataTree") -> "Votes":
+    def from_datatree(cls, tree: "xr.DataTree") -> Votes:
         """The inverse of `to_datatree`."""
         stored = tree.to_dataset(inherit=False)
         try:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import event
@@ -17,15 +17,13 @@ from platformdirs import user_cache_path
 
 from hemicycle.progress import Progress, Step
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # No "nnan" or "ninf": NaN marks an unobserved tie, and a diverging trajectory must be noticed.
 _SETTINGS = {"error_model": "numpy", "fastmath": {"contract", "nsz"}}
 _INTERNAL = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 COMPILING = "Compiling for this machine (first run only)"
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, without the GIL, and keep the machine code on disk."""
     # numba checks only the function's own file, and would serve stale code after a change in
     # a file that it calls. So the folder's name covers every source that the module uses.
@@ -39,17 +37,17 @@ def compiled(function: Function) -> Function:
         numba.config.CACHE_DIR = previous
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that only compiled code calls. It counts no references, so cannot allocate."""
     return cast(Function, numba.njit(**_INTERNAL, **_SETTINGS)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A subroutine merged into each caller, where constant arguments remove its branches."""
     return cast(Function, numba.njit(forceinline=True, **_INTERNAL, **_SETTINGS)(function))
 
 
-def template(function: Function) -> Function:
+def template[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper that takes a compiled function as an argument; its callers can still be cached."""
     return cast(Function, numba.njit(inline="always", **_SETTINGS)(function))
 

@@ -50,7 +50,7 @@ class Posterior(Protocol):
     def start(self, rng: np.random.Generator) -> tuple[np.ndarray, Structure]:
         """A starting point, different for each stream."""
 
-    def tempered(self, power: float) -> "Posterior":
+    def tempered(self, power: float) -> Posterior:
         """The same for warm-up, with the likelihood raised to a power."""
 
     def subspace(self, structure: Structure, settling: bool) -> Subspace:

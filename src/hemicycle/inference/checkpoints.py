@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, fields, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, get_origin
 
 import numpy as np
 import xarray as xr
@@ -17,8 +17,6 @@ from hemicycle.engine.chain import Chain, Draws
 from hemicycle.errors import ModelError, StorageError
 from hemicycle.inference.sampling import Plan, Run
 from hemicycle.tasks import resolve_seed
-
-Task = TypeVar("Task")
 
 _SECONDS_BETWEEN_SAVES = 15.0
 
@@ -115,7 +113,7 @@ class Checkpoint:
             storage.write(tree, self.path, overwrite=True)
             self.saved_at = time.monotonic()
 
-    def map(
+    def map[Task](
         self, name: str, work: Callable[[list[Task]], Iterable[Any]], tasks: Sequence[Task]
     ) -> Iterator[Any]:
         """Each task's outcome, where `work` is given only the tasks that were not yet done.

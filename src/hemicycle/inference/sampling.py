@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -54,10 +54,7 @@ class _Counted(Protocol):
     def iteration(self) -> int: ...
 
 
-AnyChain = TypeVar("AnyChain", bound=_Counted)
-
-
-class Sampler(NamedTuple, Generic[AnyChain]):
+class Sampler[AnyChain: _Counted](NamedTuple):
     """How a model's chains move. What they do must depend on their iteration counts alone."""
 
     begin: Callable[[int], AnyChain]  # the chain with this index, at its start
@@ -67,7 +64,7 @@ class Sampler(NamedTuple, Generic[AnyChain]):
     gives_up: bool = False  # as soon as the chains are seen to be in different modes
 
 
-class Run(NamedTuple, Generic[AnyChain]):
+class Run[AnyChain: _Counted](NamedTuple):
     """All chains at the same iteration, with what each has recorded."""
 
     chains: list[AnyChain]
@@ -123,7 +120,7 @@ def sample(
             abandoned, resume = run.chains, None
 
 
-def run_chains(
+def run_chains[AnyChain: _Counted](
     sampler: Sampler[AnyChain],
     plan: Plan,
     resume: Run[AnyChain] | None,
@@ -179,7 +176,7 @@ def _begin(
     )
 
 
-def _start(sampler: Sampler[AnyChain], index: int) -> tuple[AnyChain, Draws]:
+def _start[AnyChain: _Counted](sampler: Sampler[AnyChain], index: int) -> tuple[AnyChain, Draws]:
     return sampler.advance(sampler.begin(index), 0, 1)
 
 
@@ -197,7 +194,9 @@ def _thinned(run: Run, length: int, most_states: int) -> Run:
     return run
 
 
-def _joined(outcomes: list[tuple[AnyChain, Draws]], before: Run | None = None) -> Run:
+def _joined[AnyChain: _Counted](
+    outcomes: list[tuple[AnyChain, Draws]], before: Run | None = None
+) -> Run:
     chains, fresh = [chain for chain, _ in outcomes], [draws for _, draws in outcomes]
     if before is None:
         return Run(chains, fresh)

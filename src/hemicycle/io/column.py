@@ -26,7 +26,7 @@ class Column:
     place: Callable[[int], str]
 
     @classmethod
-    def from_cells(cls, cells: pa.Array | pa.ChunkedArray, place: Callable[[int], str]) -> "Column":
+    def from_cells(cls, cells: pa.Array | pa.ChunkedArray, place: Callable[[int], str]) -> Column:
         """Encode cells, trimmed and in one Unicode form."""
         encoded = pc.dictionary_encode(cells)
         if isinstance(encoded, pa.ChunkedArray):
@@ -44,7 +44,7 @@ class Column:
         """The text of every row."""
         return self.values[self.codes]
 
-    def with_values(self, texts: Any) -> "Column":
+    def with_values(self, texts: Any) -> Column:
         """Put a text in the place of each value. Those that become equal merge."""
         texts = pd.Index(texts, dtype="str")
         if texts.equals(self.values):
@@ -52,11 +52,11 @@ class Column:
         codes, values = pd.factorize(texts)
         return replace(self, values=values, codes=codes.astype(np.int32)[self.codes])
 
-    def renamed(self, names: Mapping[str, str]) -> "Column":
+    def renamed(self, names: Mapping[str, str]) -> Column:
         """Replace the values that the mapping has."""
         return self.with_values([names.get(v, v) for v in self.values.tolist()]) if names else self
 
-    def mapped_to(self, other: "Column") -> dict[str, str]:
+    def mapped_to(self, other: Column) -> dict[str, str]:
         """Each value, and what another column holds beside it, which must be one thing."""
         mapping: dict[str, str] = {}
         for row, (old, new) in enumerate(zip(self.texts(), other.texts(), strict=True)):
@@ -64,7 +64,7 @@ class Column:
                 self.fail(np.array([row]), "{} has another alias in an earlier row.")
         return mapping
 
-    def take(self, rows: np.ndarray) -> "Column":
+    def take(self, rows: np.ndarray) -> Column:
         """The rows with these indices, and only the values that they hold."""
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.values)) > 0
@@ -86,7 +86,7 @@ class Column:
         others = f" Other rows like it: {len(rows) - 1:,}." if len(rows) > 1 else ""
         raise InputError(f"{self.place(rows[0])}: {problem.replace('{}', value, 1)}{others}")
 
-    def names(self) -> "Column":
+    def names(self) -> Column:
         """The column as names, which may be blank. A column of `7.0`s was once whole numbers."""
         self.refuse(
             self.values.str.contains("[\r\n\x00]"),
@@ -96,7 +96,7 @@ class Column:
             return self.with_values(self.values.str.replace(r"[.,]0$", "", regex=True))
         return self
 
-    def ids(self) -> "Column":
+    def ids(self) -> Column:
         """The column as names, each of which must be there and be whole."""
         self.refuse(self.values == "", "the cell is blank. Fill it, or remove the row.")
         self.refuse(

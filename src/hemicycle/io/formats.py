@@ -28,7 +28,7 @@ def file_parts(file: File, wanted: Collection[str], encoding: str | None) -> dic
                 parts |= _named_objects(name, r_content(file.members.pop(name), encoding))
             else:
                 parts |= _parts(name, file.members.pop(name), wanted, encoding)
-        except (HemicycleError, MemoryError):
+        except HemicycleError, MemoryError:
             raise
         except Exception as error:  # each format's library has errors of its own
             raise InputError(f"{name} is damaged, or in a form not known here: {error}") from error

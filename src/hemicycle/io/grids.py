@@ -25,7 +25,7 @@ class TextGrid(NamedTuple):
     columns: Column
     cells: Column
 
-    def with_columns(self, kept: np.ndarray) -> "TextGrid":
+    def with_columns(self, kept: np.ndarray) -> TextGrid:
         """Only the columns that are marked."""
         if kept.all():
             return self

@@ -69,13 +69,13 @@ class Table:
         column = self._encoded[name]
         return column if self._rows is None else column.take(self._rows)
 
-    def take(self, kept: np.ndarray) -> "Table":
+    def take(self, kept: np.ndarray) -> Table:
         """The rows that a mask marks. They keep their numbers in messages."""
         chosen = copy(self)
         chosen._rows = np.flatnonzero(kept) if self._rows is None else self._rows[kept]
         return chosen
 
-    def unfiltered(self) -> "Table":
+    def unfiltered(self) -> Table:
         """All the records again, as before any `take`."""
         whole = copy(self)
         whole._rows = self._records

@@ -58,7 +58,9 @@ class Roster:
         """The records without those of nodes that `--where` left out."""
         gone = np.any([self.left_out(records[role].ids()) for role in roles], axis=0)
         if gone.any():
-            self.reading.notes.append(f"Dropped {counted(gone.sum(), 'row')} of nodes left out.")
+            self.reading.notes.append(
+                f"Dropped {counted(int(gone.sum()), 'row')} of nodes left out."
+            )
             records = records.take(~gone)
         return records
 

@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,8 @@ from hemicycle.io.margins import without_footer
 from hemicycle.io.records import Table
 from hemicycle.io.sheets import Sheet, cell_text, header_key, matches, sheet_from_frame
 
-Source: TypeAlias = str | PathLike[str] | pd.DataFrame
-Sources: TypeAlias = Source | Sequence[Source]
+type Source = str | PathLike[str] | pd.DataFrame
+type Sources = Source | Sequence[Source]
 
 # Other names under which a column is found. The first that the table has is taken.
 SYNONYMS = {

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from io import BytesIO
 from math import ceil
 from pathlib import Path
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -19,8 +19,6 @@ from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
 
 from hemicycle.plot.colours import FAINT, INK, MUTED, PALETTE
-
-Arguments = ParamSpec("Arguments")
 
 WIDTH = 7.0  # inches: the text width of a journal page
 _MOST_VECTOR_MARKS = 10_000
@@ -100,7 +98,7 @@ class _StyledFigure(Figure):
         return image.getvalue()
 
 
-def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+def styled[**Arguments](draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     """Mark a function that draws a figure: it runs in the house style, and joins `hc.plot`."""
 
     @wraps(draw)

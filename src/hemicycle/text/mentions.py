@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import pandas as pd
 
 from hemicycle.tasks import core_count, fan_out
-
-Outcome = TypeVar("Outcome")
 
 # `article` numbers the texts as they were given, `start` and `end` count characters, `form` is
 # the name as written, and `title` is the key of the title before it, or "".
@@ -41,7 +39,7 @@ def _shards(texts: Iterable[str]) -> Iterator[list[str]]:
         yield shard
 
 
-def over_shards(
+def over_shards[Outcome](
     function: Callable[[Sequence[str]], Outcome], texts: Iterable[str], executor: Executor | None
 ) -> Iterator[Outcome]:
     """Yield `function` of each shard of the texts, in order, holding only a few shards at once."""

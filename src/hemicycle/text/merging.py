@@ -23,7 +23,7 @@ class _Person:
     weight: int
     listed: str | None = None
 
-    def absorb(self, other: "_Person") -> None:
+    def absorb(self, other: _Person) -> None:
         self.names += other.names
         self.forms += other.forms
         self.weight += other.weight

@@ -81,7 +81,7 @@ def scan_digest(model: CLSNA, most: int, network: Network, **running: Any) -> Di
 
 
 def study_digest(
-    simulate: "partial[Simulation]", model: LatentModel, replicates: int, **running: Any
+    simulate: partial[Simulation], model: LatentModel, replicates: int, **running: Any
 ) -> Digest:
     """Bias, coverage and power of the model on networks from `simulate(seed=...)`."""
     example = simulate(seed=running["seed"]).network

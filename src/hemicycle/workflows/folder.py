@@ -134,7 +134,7 @@ def _earlier_outputs(folder: Path) -> list[Path]:
     """What the folder's record lists, the record first."""
     try:
         names = [RECORD, *json.loads((folder / RECORD).read_bytes())["files"]]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return []
     found = [entry for entry in folder.iterdir() if entry.name in names]
     return sorted(found, key=lambda entry: entry.name != RECORD)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from hemicycle.data.network import Network
 from hemicycle.engine.compilation import announcing_compilation
@@ -11,9 +11,6 @@ from hemicycle.models.latent.specification import LatentModel
 from hemicycle.progress import Progress, Step
 from hemicycle.tasks import fan_out
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
-
 
 def fit_alone(model: LatentModel, network: Network, **sampling: Any) -> LatentResult:
     """One fit whose chains take turns on a single core."""
@@ -21,7 +18,7 @@ def fit_alone(model: LatentModel, network: Network, **sampling: Any) -> LatentRe
         return model.fit(network, executor=core, **sampling)
 
 
-def run_many(
+def run_many[Task, Outcome](
     function: Callable[[Task], Outcome],
     tasks: Sequence[Task],
     stage: str,

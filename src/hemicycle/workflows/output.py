@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from hemicycle import __version__, storage
 from hemicycle.inference.result import Result
@@ -14,8 +14,6 @@ from hemicycle.reporting.content import Chart, Content, Digest, content_of
 from hemicycle.reporting.page import render
 from hemicycle.reporting.tables import to_latex, to_markdown
 from hemicycle.workflows.folder import atomic_folder, check_folder
-
-AnyResult = TypeVar("AnyResult", bound=Result)
 
 REPORT = "report.html"
 
@@ -55,7 +53,7 @@ class OutputFolder:
                 result.save(draft / name)
 
 
-def write_result(
+def write_result[AnyResult: Result](
     result: AnyResult,
     folder: Path,
     describe: Callable[[AnyResult], Content],
@@ -92,7 +90,7 @@ def write_page(
                 block.figure.savefig(path.parent / f"{block.name}.{suffix}")
 
 
-def with_record(result: AnyResult, **entries: Any) -> AnyResult:
+def with_record[AnyResult: Result](result: AnyResult, **entries: Any) -> AnyResult:
     """The result, with more in its record: its command, or what its report was asked to show."""
     tree = result.tree.copy()
     tree.attrs = {**tree.attrs, "run": json.dumps({**result.run, **entries})}

@@ -123,7 +123,7 @@ class Preparation:
         first, dots, last = (part.strip() for part in (self.between or "").partition(".."))
         return first or None, (last if dots else first) or None
 
-    def over(self, recipe: "Preparation") -> "Preparation":
+    def over(self, recipe: Preparation) -> Preparation:
         """The recipe, with the options given here in place of its own. `none` removes one."""
         defaults = Preparation()
         changes = {

@@ -40,7 +40,7 @@ class Regime(NamedTuple):
     freedom: float  # of Student-t errors; infinite for normal ones
 
     @classmethod
-    def of(cls, stack: Stack, variance: np.ndarray, power: float, freedom: float) -> "Regime":
+    def of(cls, stack: Stack, variance: np.ndarray, power: float, freedom: float) -> Regime:
         squares = np.array([np.sum(layer.astype(float) ** 2) for layer in stack.values])
         return cls(stack, variance, squares, power, freedom)
 

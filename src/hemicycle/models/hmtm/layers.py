@@ -22,7 +22,7 @@ class Stack(NamedTuple):
     nodes: int
 
     @classmethod
-    def of(cls, values: Iterable[np.ndarray], masks: Iterable[np.ndarray], nodes: int) -> "Stack":
+    def of(cls, values: Iterable[np.ndarray], masks: Iterable[np.ndarray], nodes: int) -> Stack:
         distinct: dict[bytes, int] = {}
         mask_of = [distinct.setdefault(mask.tobytes(), len(distinct)) for mask in masks]
         kept = np.array([np.frombuffer(mask, bool) for mask in distinct], np.float32)
@@ -31,7 +31,7 @@ class Stack(NamedTuple):
     def observed(self, row: int) -> np.ndarray:
         return self.masks[self.mask_of[row]] > 0
 
-    def rows(self, first: int, stop: int) -> "Stack":
+    def rows(self, first: int, stop: int) -> Stack:
         used, mask_of = np.unique(self.mask_of[first:stop], return_inverse=True)
         return Stack(self.values[first:stop], self.masks[used], mask_of, self.nodes)
 

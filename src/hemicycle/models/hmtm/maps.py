@@ -28,7 +28,9 @@ def draw_maps(
     names = [quantity(g, regime=str(m + 1)) for m in range(len(regimes)) for g in GLOBALS]
     return {
         "posterior": label_draws(names, run.stacked("observed")),
-        "latent": _latent(fitting, list(map(aligned_maps, regimes, states)), segments, plan.chains),
+        "latent": _latent(
+            fitting, list(map(aligned_maps, regimes, states, strict=True)), segments, plan.chains
+        ),
         "sampler": run_to_dataset(run),
     }
 

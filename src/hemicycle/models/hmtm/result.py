@@ -198,7 +198,7 @@ class HMTMResult(SampledResult):
 
     def extend(
         self, draws: int, *, executor: Executor | None = None, progress: Progress = silent
-    ) -> "HMTMResult":
+    ) -> HMTMResult:
         """A new result with `draws` more in each chain, as if they had been asked for at first.
 
         A result that holds no chains of this version is fitted again from the start.

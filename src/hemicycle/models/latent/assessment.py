@@ -63,6 +63,6 @@ def area_under_curve(tied: np.ndarray, scores: np.ndarray) -> float:
 def auc_table(predictor: Predictor, expected: np.ndarray) -> pd.DataFrame:
     tied = are_ties(predictor.ties, predictor.family, predictor.ties)
     labels = [period.label for period in predictor.network.periods]
-    parts = [*map(slice, predictor.bounds, predictor.bounds[1:]), slice(None)]
+    parts = [*predictor.parts, slice(None)]
     areas = [area_under_curve(tied[part], expected[part]) for part in parts]
     return pd.DataFrame({"time": [*labels, "overall"], "auc": areas})

@@ -50,7 +50,7 @@ class _Statistics:
         self.kind, self.kinds = pair_kinds(one, other, len(network.groups)), len(by_group)
         before = predictor.of((network.ties[0], *network.ties[:-1]))
         self.was_tied = are_ties(before, predictor.family, predictor.ties) & (predictor.period > 0)
-        self.parts = list(map(slice, predictor.bounds, predictor.bounds[1:]))
+        self.parts = predictor.parts
         self.pair_counts = [
             np.bincount(self.kind[part], minlength=self.kinds + 1) for part in self.parts
         ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -71,14 +72,15 @@ class Predictor:
         self.period = self._slots.period[senders].astype(np.int32)
         self.source = self._slots.node[senders].astype(np.int32)
         self.target = self._slots.node[receivers].astype(np.int32)
-        self.bounds = np.searchsorted(self.period, np.arange(len(network.periods) + 1))
+        bounds = np.searchsorted(self.period, np.arange(len(network.periods) + 1))
+        self.parts = [slice(*ends) for ends in pairwise(bounds)]
 
     def of(self, matrices: tuple) -> np.ndarray:
         """Each dyad's entry in its period's sparse matrix."""
         pieces = [
-            matrix[self.source[first:stop], self.target[first:stop]]
-            for matrix, first, stop in zip(matrices, self.bounds, self.bounds[1:], strict=False)
-            if stop > first
+            matrix[self.source[part], self.target[part]]
+            for matrix, part in zip(matrices, self.parts, strict=True)
+            if part.stop > part.start
         ]
         return np.concatenate(pieces)
 

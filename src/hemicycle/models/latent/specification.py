@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from os import PathLike
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,11 +26,9 @@ if TYPE_CHECKING:
 
     from hemicycle.models.latent.posterior import LatentPosterior
 
-Fit = TypeVar("Fit")
-
 
 @dataclass(frozen=True, kw_only=True)
-class LatentModel(ABC, Generic[Fit]):
+class LatentModel[Fit](ABC):
     """How ties depend on positions."""
 
     dimensions: int = 2

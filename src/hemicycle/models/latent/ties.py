@@ -64,7 +64,7 @@ def pack_ties(model: "LatentModel", network: Network, slots: Slots, family: Fami
         values, counts = np.append(0.0, values[values > 0]), np.append(zeros, counts[values > 0])
     if family is Family.normal and len(values) < 2:
         raise ModelError("Every observed tie has the same value, so there is nothing to fit.")
-    moments = _standardise(model, cells, observed, counts.sum(), centre=blanks is None)
+    moments = _standardise(model, cells, observed, int(counts.sum()), centre=blanks is None)
     return Ties(pairs, stars, values, counts, *moments)
 
 
@@ -84,7 +84,7 @@ def _is_sparse(
     suits = possible and 2 * tied >= sizes.sum() and (pays or (sizes**2).sum() > MAX_CELLS)
     if not (model.kernel == "sparse" or (model.kernel == "auto" and suits)):
         return False
-    check_memory(sizes, _BYTES_A_SLOT * sizes.sum() + _BYTES_A_TIE * listed)
+    check_memory(sizes, _BYTES_A_SLOT * int(sizes.sum()) + _BYTES_A_TIE * listed)
     return True
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from hemicycle.models.spectrum.job import FEWEST_MEMBERS
 if TYPE_CHECKING:
     from hemicycle.models.spectrum.result import SpectrumResult
 
-    Ordering: TypeAlias = SpectrumResult | pd.DataFrame | pd.Series | Mapping[object, float]
+    type Ordering = SpectrumResult | pd.DataFrame | pd.Series | Mapping[object, float]
 
 OVERALL = "(all)"
 
@@ -64,7 +64,7 @@ def agreement(first: "Ordering", second: "Ordering | None" = None) -> Agreement:
     return compare(*map(_as_table, sides))
 
 
-def _as_table(side: "pd.DataFrame | pd.Series | Mapping[object, float]") -> pd.DataFrame:
+def _as_table(side: pd.DataFrame | pd.Series | Mapping[object, float]) -> pd.DataFrame:
     if isinstance(side, pd.DataFrame):
         if not {"basis", "node", "label", "group", "position"} <= set(side.columns):
             raise ModelError("Give a score as numbers by member: table.set_index(ID)[SCORE].")

@@ -66,7 +66,7 @@ def fit_ideal_points(yeas: np.ndarray, dimensions: int) -> IdealPoints:
 
 
 def settle(
-    likelihood: "Likelihood", members: Beliefs, votes: Beliefs, tolerance: float, most_sweeps: int
+    likelihood: Likelihood, members: Beliefs, votes: Beliefs, tolerance: float, most_sweeps: int
 ) -> IdealPoints:
     """Sweep from these beliefs until none moves by `tolerance` of its standard deviation."""
     shape = members.mean[:, 1:].shape

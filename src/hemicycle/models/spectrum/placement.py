@@ -25,12 +25,12 @@ class Placement:
     draws: np.ndarray  # (draw, member, dimension)
     record: dict[str, Any]
 
-    def mapped(self, matrix: np.ndarray, shift: np.ndarray | float = 0.0) -> "Placement":
+    def mapped(self, matrix: np.ndarray, shift: np.ndarray | float = 0.0) -> Placement:
         return replace(
             self, positions=self.positions @ matrix + shift, draws=self.draws @ matrix + shift
         )
 
-    def oriented(self, left: str | None) -> "Placement":
+    def oriented(self, left: str | None) -> Placement:
         """Put a group or member on the left, and the longer tail of later axes on the right."""
         centred = self.positions - self.positions.mean(axis=0)
         signs = np.where((centred**3).sum(axis=0) < 0, -1.0, 1.0)
@@ -47,17 +47,17 @@ class Placement:
             signs[0] = -1.0 if centred[cells[0], 0].mean() > 0 else 1.0
         return self.mapped(np.diag(signs)).noting(orientation=rule)
 
-    def shared_with(self, other: "Placement") -> tuple[np.ndarray, np.ndarray]:
+    def shared_with(self, other: Placement) -> tuple[np.ndarray, np.ndarray]:
         """This placement's positions and the other's, for the members that both have."""
         there = pd.Index(other.members["node"]).get_indexer(self.members["node"])
         return self.positions[there >= 0], other.positions[there[there >= 0]]
 
-    def facing(self, other: "Placement") -> "Placement":
+    def facing(self, other: Placement) -> Placement:
         """Reverse any axis that runs against the other's."""
         own, theirs = (side - side.mean(axis=0) for side in self.shared_with(other))
         return self.mapped(np.diag(np.where((own * theirs).sum(axis=0) < 0, -1.0, 1.0)))
 
-    def aligned_to(self, other: "Placement") -> "Placement":
+    def aligned_to(self, other: Placement) -> Placement:
         """Shift, turn and stretch, so that shared members have the other's centre and spread."""
         own, theirs = self.shared_with(other)
         centre, target = own.mean(axis=0), theirs.mean(axis=0)
@@ -65,7 +65,7 @@ class Placement:
         matrix = stretch * best_rotation(own - centre, theirs - target)
         return self.mapped(matrix, target - centre @ matrix)
 
-    def noting(self, **entries: Any) -> "Placement":
+    def noting(self, **entries: Any) -> Placement:
         return replace(self, record=self.record | entries)
 
     def table(self) -> pd.DataFrame:

@@ -32,7 +32,7 @@ class Sets(NamedTuple):
     core: np.ndarray  # (member,) marks those who define the axes; the rest are projected
 
     @classmethod
-    def open_to_all(cls, held: sparse.csr_array) -> "Sets":
+    def open_to_all(cls, held: sparse.csr_array) -> Sets:
         units, members = held.shape
         return cls(held, np.ones((units, 1)), np.zeros(members, int), np.ones(members, bool))
 
