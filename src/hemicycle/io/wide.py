@@ -60,7 +60,7 @@ def wide_spells(reading: Reading, source: Sources, period: str | None) -> Table:
     if is_dated:
         following = np.append(row[1:], 0)  # 0 where the next run is another member's
         long["start"] = first[row]
-        long["end"] = np.where(following > 0, first[following] - 1, last[-1])
+        long["end"] = np.where(following > 0, first[following] - np.timedelta64(1, "D"), last[-1])
     else:
         long["time"] = [timeline.periods[index].label for index in row]
     table = reading.from_sheets([sheet_from_frame(sheet.origin, long[long["group"] != ""])])

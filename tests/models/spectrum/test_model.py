@@ -236,7 +236,7 @@ def test_the_smallest_chamber_finishes(model):
 
 
 def test_chambers_that_share_no_vote_are_refused(made):
-    choices = sparse.block_diag([made.votes.choices[::2]] * 2).toarray()
+    choices = sparse.block_diag([sparse.coo_array(made.votes.choices[::2])] * 2).toarray()
     with pytest.raises(ModelError, match="2 sets that share no vote"):
         QUICK.fit(votes_of(choices))
 
