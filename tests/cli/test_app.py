@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,20 @@ def test_no_help_loads_a_numerical_library():
     )
     child = subprocess.run([sys.executable, "-c", code], capture_output=True, check=False)
     assert child.returncode == 0, child.stderr.decode()
+
+
+def test_the_installed_program_saves_and_reads_in_a_process_of_its_own(tmp_path):
+    program = Path(sysconfig.get_path("scripts"), "hemicycle")
+    for line in (
+        "simulate clsna --nodes 16 --periods 3 --seed 1 --out simulated",
+        "polarization simulated/network.nc --seed 1 --chains 1 --warmup 20 --draws 20 --out fit",
+    ):
+        child = subprocess.run(
+            [program, *line.split()], capture_output=True, check=False, cwd=tmp_path
+        )
+        assert child.returncode == 0, child.stderr.decode()
+        assert b"Warning" not in child.stderr
+    assert (tmp_path / "fit" / "report.html").exists()
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -56,21 +56,18 @@ def _app(words: list[str]) -> App:
     return app
 
 
-def _tune_process(words: list[str]) -> None:
+def _tune_process() -> None:
     """Savings that only a program with the process to itself may make."""
     # Imports and figures make millions of lasting objects, which the collector need not revisit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    if not any(word.startswith("--scheduler") for word in words):
-        # Wherever Dask is installed xarray imports it, which takes a second.
-        sys.modules.setdefault("dask", None)  # type: ignore[arg-type]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return the exit status."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     if arguments is None:
-        _tune_process(words)
+        _tune_process()
     invocation.WORDS.set(words)
     try:
         with ExitStack() as resources:
