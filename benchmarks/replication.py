@@ -41,7 +41,9 @@ def replicate(model):
 
 
 def published():
-    replicate(hc.CLSNA(as_published=True))
+    model = hc.CLSNA(as_published=True)
+    replicate(model)
+    describe("2010 to 2014 alone", model, congress().threshold("mean").between("2010", "2014"))
 
 
 def default():
