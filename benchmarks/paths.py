@@ -49,11 +49,13 @@ def speed():
     use_one_core()
     network = hc.simulate_paths(nodes=100, periods=10, seed=7).network
     model, paths_of = numpyro_model(network)
-    ours, positions = time_hemicycle(hc.LatentPath(), network, 500, 1000, seed=1)
-    ours = ours._replace(draws={name: ours.draws[name] for name in ("alpha", "tau", "path_sd")})
-    start = {name: values[-1] for name, values in ours.draws.items()} | paths_of(positions)
-    theirs = time_numpyro(model, start, list(ours.draws), 500, 1000, seed=1)
-    print_ratio("paths 100 x 10", "NumPyro", [ours], [theirs], with_warmup=True)
+    names, ours, theirs = ["alpha", "tau", "path_sd"], [], []
+    for seed in range(1, 5):
+        timing, positions = time_hemicycle(hc.LatentPath(), network, 500, 1000, seed)
+        ours.append(timing._replace(draws={name: timing.draws[name] for name in names}))
+        start = {name: timing.draws[name][-1] for name in names} | paths_of(positions)
+        theirs.append(time_numpyro(model, start, names, 500, 1000, seed))
+    print_ratio("paths 100 x 10", "NumPyro", ours, theirs, with_warmup=True)
 
 
 def recover(task):

@@ -98,22 +98,21 @@ def numpyro_model(network, sigma):
     return model
 
 
-def race(case, network, sigma, draws, peer_warmup, with_warmup, **peer):
+def race(case, network, sigma, draws, peer_warmup, with_warmup, peer_chains=1, **peer):
     """Chains of equal length, since ESS within a chain falls with each change of mode that it sees.
 
-    Ours are cheap, so four are pooled. NumPyro's one starts from our last draw, which spares it
-    the search for the posterior.
+    Ours are cheap, so four are pooled. Each of NumPyro's starts from the last draw of one of ours,
+    which spares it the search for the posterior.
     """
     runs = [time_hemicycle(hc.CLSNA(sigma=sigma), network, 500, draws, seed) for seed in range(4)]
-    timing, positions = runs[-1]
-    last = {name: values[-1] for name, values in timing.draws.items()}
-    forces = np.array([value for name, value in last.items() if name.startswith("gamma")])
-    start = {**last, "gamma": forces, "z": positions}
+    model, theirs = numpyro_model(network, sigma), []
     names = ["alpha", "delta", "gamma", "tau", *([] if sigma else ["sigma"])]
-    theirs = time_numpyro(
-        numpyro_model(network, sigma), start, names, peer_warmup, draws, 1, **peer
-    )
-    print_ratio(case, "NumPyro", [timing for timing, _ in runs], [theirs], with_warmup)
+    for seed, (timing, positions) in enumerate(runs[-peer_chains:], 1):
+        last = {name: values[-1] for name, values in timing.draws.items()}
+        forces = np.array([value for name, value in last.items() if name.startswith("gamma")])
+        start = {**last, "gamma": forces, "z": positions}
+        theirs.append(time_numpyro(model, start, names, peer_warmup, draws, seed, **peer))
+    print_ratio(case, "NumPyro", [timing for timing, _ in runs], theirs, with_warmup)
 
 
 def kernel():
@@ -136,7 +135,7 @@ def kernel():
 
 def simulated():
     network = hc.simulate_clsna(nodes=120, periods=8, seed=7).network
-    race("simulated 120 x 8", network, None, 1000, 500, with_warmup=True)
+    race("simulated 120 x 8", network, None, 1000, 500, with_warmup=True, peer_chains=4)
 
 
 def congress(sigma):
