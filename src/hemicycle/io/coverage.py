@@ -14,7 +14,7 @@ from hemicycle.errors import InputError
 from hemicycle.io.column import Column
 from hemicycle.io.dates import with_serial_dates
 from hemicycle.io.records import Table
-from hemicycle.io.timeline import WHOLE, period_bounds, read_timeline
+from hemicycle.io.timeline import DAY, WHOLE, period_bounds, read_timeline
 
 _FOREVER = 1e9
 _LARGEST_LABEL = 10**6  # beyond it, a number such as 20170207 is a date
@@ -161,4 +161,4 @@ def _on_calendar(
 
 
 def _day_numbers(days: np.ndarray) -> np.ndarray:
-    return (days - np.datetime64(0, "D")) / np.timedelta64(1, "D")
+    return (days - np.datetime64(0, "D")) / DAY

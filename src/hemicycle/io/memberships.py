@@ -20,7 +20,7 @@ from hemicycle.io.grouping import Grouping
 from hemicycle.io.records import Table
 from hemicycle.io.roster import Roster
 from hemicycle.io.table import Layout, Reading, Source, Sources
-from hemicycle.io.timeline import WHOLE, period_bounds, period_column, table_timeline
+from hemicycle.io.timeline import DAY, WHOLE, period_bounds, period_column, table_timeline
 from hemicycle.io.wide import wide_spells
 
 MEMBERSHIPS = Layout(
@@ -29,7 +29,6 @@ MEMBERSHIPS = Layout(
     optional=("start", "end", "time", "label"),
     synonyms={"time": ("term",), "label": ("name",), "start": ("from",), "end": ("to",)},
 )
-_DAY = np.timedelta64(1, "D")
 
 
 def read_memberships(
@@ -134,16 +133,14 @@ def _dated(
         term = timeline.rows[0]
         firsts = pd.Series(start).groupby(term).min().to_numpy("datetime64[D]")
         # An open spell cannot outlast its own term.
-        ends = np.append(np.where(firsts[1:] > firsts[:-1], firsts[1:] - _DAY, last), last)
+        ends = np.append(np.where(firsts[1:] > firsts[:-1], firsts[1:] - DAY, last), last)
         end = np.where(is_open, np.maximum(ends[term], start), end)
         lasts = pd.Series(end).groupby(term).max().to_numpy("datetime64[D]")
         order = np.argsort(firsts, kind="stable")
         periods = tuple(
             replace(timeline.periods[t], start=firsts[t].item(), end=lasts[t].item()) for t in order
         )
-        meetings = Overlaps(
-            np.arange(len(term)), np.argsort(order)[term], (end - start) // _DAY + 1
-        )
+        meetings = Overlaps(np.arange(len(term)), np.argsort(order)[term], (end - start) // DAY + 1)
     else:
         end = np.where(is_open, last, end)
         whole = (Period(WHOLE, start.min().item(), last.item()),)
@@ -164,7 +161,7 @@ def _until_next(actor: np.ndarray, start: np.ndarray) -> np.ndarray:
     rows = pd.DataFrame({"actor": actor, "start": start})
     changes = rows.drop_duplicates().sort_values("start")
     changes["next"] = changes.groupby("actor")["start"].shift(-1)
-    return rows.merge(changes, how="left")["next"].to_numpy("datetime64[D]") - _DAY
+    return rows.merge(changes, how="left")["next"].to_numpy("datetime64[D]") - DAY
 
 
 def _once(meetings: Overlaps, rows: pd.DataFrame) -> Overlaps:

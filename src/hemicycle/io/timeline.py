@@ -17,6 +17,7 @@ from hemicycle.io.dates import month_number, read_days, read_periods, readings, 
 from hemicycle.io.records import Table
 
 WHOLE = "all"
+DAY = np.timedelta64(1, "D")
 _FILE_SUFFIXES = r"(\.(csv|tsv|txt|xlsx?|ods|parquet|jsonl?|rda|rds|rdata|dta))+$"
 # A date such as 2010-03 or 2010-Q1 is one word.
 _WORD = re.compile(r"\d+(?:-?[QW]\d+|(?:-\d+)*)|[^\W\d_]+|.")

@@ -12,7 +12,7 @@ from hemicycle.io.margins import is_remarks, is_total
 from hemicycle.io.records import Table
 from hemicycle.io.sheets import header_key, sheet_from_frame
 from hemicycle.io.table import POOLING_COLUMNS, SYNONYMS, Reading, Sources
-from hemicycle.io.timeline import period_bounds, read_timeline
+from hemicycle.io.timeline import DAY, period_bounds, read_timeline
 
 _ABOUT_THE_DATE = {"time", *SYNONYMS["time"], "week", "weekday", "month", *POOLING_COLUMNS}
 _MOST_GROUPS_ALONE = 2
@@ -60,7 +60,7 @@ def wide_spells(reading: Reading, source: Sources, period: str | None) -> Table:
     if is_dated:
         following = np.append(row[1:], 0)  # 0 where the next run is another member's
         long["start"] = first[row]
-        long["end"] = np.where(following > 0, first[following] - np.timedelta64(1, "D"), last[-1])
+        long["end"] = np.where(following > 0, first[following] - DAY, last[-1])
     else:
         long["time"] = [timeline.periods[index].label for index in row]
     table = reading.from_sheets([sheet_from_frame(sheet.origin, long[long["group"] != ""])])

@@ -50,19 +50,24 @@ class _Statistics:
         self.kind, self.kinds = pair_kinds(one, other, len(network.groups)), len(by_group)
         before = predictor.of((network.ties[0], *network.ties[:-1]))
         self.was_tied = are_ties(before, predictor.family, predictor.ties) & (predictor.period > 0)
-        self.parts = predictor.parts
         self.pair_counts = [
-            np.bincount(self.kind[part], minlength=self.kinds + 1) for part in self.parts
+            np.bincount(self.kind[part], minlength=self.kinds + 1) for part in predictor.parts
         ]
 
     def of(self, values: np.ndarray) -> np.ndarray:
         """(period, statistic), with NaN where one is not defined."""
         tied = are_ties(values, self.predictor.family, self.predictor.ties)
         with np.errstate(invalid="ignore", divide="ignore"):
-            return np.array([self._in_period(t, values, tied) for t in range(len(self.parts))])
+            return np.array(
+                [self._in_period(t, values, tied) for t in range(len(self.predictor.parts))]
+            )
 
     def _in_period(self, period: int, values: np.ndarray, tied: np.ndarray) -> list[float]:
-        predictor, network, part = self.predictor, self.predictor.network, self.parts[period]
+        predictor, network, part = (
+            self.predictor,
+            self.predictor.network,
+            self.predictor.parts[period],
+        )
         ties, dyads = part.start + np.flatnonzero(tied[part]), np.float64(part.stop - part.start)
         if not dyads:
             return [np.nan] * len(self.names)

@@ -27,7 +27,7 @@ def forecast_ties(
     ahead = latent.isel(time=[-1, -1]).copy(deep=True)
     ahead["position"][:, :, 1] = positions
     predictor = Predictor(model, _last_and_next(network), np.array([among, among]))
-    part = slice(predictor.parts[1].start, None)
+    part = predictor.parts[1]
     draws = predictor.draws(ahead, _DRAWS)
     cells = predictor.observed[part]
     expected = np.array([predictor.family.mean(draw.predictor[cells]) for draw in draws])
